@@ -1,0 +1,9 @@
+libperfbisect_a_SOURCES += \
+	model/commit.h \
+	model/config.c model/config.h \
+	model/error.c model/error.h \
+	model/fields.c model/fields.h \
+	model/json.c model/json.h \
+	model/paths.c model/paths.h \
+	model/sample.c model/sample.h \
+	model/text.c model/text.h
