@@ -1,0 +1,38 @@
+/* What changed between two commits. */
+#pragma once
+
+#include "repo/repo.h"
+
+typedef struct {
+    int old_start, old_lines;
+    int new_start, new_lines;
+    char *function; /* the line that git shows after "@@"; "" where there is none */
+    char *text;     /* its lines, each led by ' ', '+' or '-', as valid UTF-8 */
+} DiffHunk;
+
+typedef struct {
+    char *path;         /* in the newer commit; of a deleted file, in the older */
+    char *old_path;     /* differs only where it was renamed */
+    char status;        /* as git has it: 'A', 'D', 'M', 'R' or 'T' */
+    gboolean truncated; /* its hunks were left out, for the size limit */
+    GArray *hunks;      /* of DiffHunk; empty for a binary file */
+} DiffFile;
+
+/* The paths that differ, a renamed file under both names. It reads no file, so it is cheap. */
+GStrv repo_changed_paths(Repo *repo, const CommitId *older, const CommitId *newer, GError **error);
+/* An array of DiffFile, which owns all that they hold. The hunks' text stays within `max_bytes`. */
+GArray *repo_diff(Repo *repo, const CommitId *older, const CommitId *newer, size_t max_bytes,
+                  GError **error);
+
+typedef struct {
+    char *path;
+    Repo *repo; /* the submodule's own, which has both commits */
+    CommitId older, newer;
+} SubmoduleMove;
+
+/* Where all that differs is the commit of one submodule (and perhaps .gitmodules), returns that
+ * move. Otherwise NULL, with `error` set only if something failed. */
+SubmoduleMove *repo_submodule_move(Repo *repo, const CommitId *older, const CommitId *newer,
+                                   GError **error);
+void submodule_move_free(SubmoduleMove *move);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SubmoduleMove, submodule_move_free)
