@@ -3,6 +3,7 @@ libperfbisect_a_SOURCES += \
 	model/config.c model/config.h \
 	model/error.c model/error.h \
 	model/fields.c model/fields.h \
+	model/job.c model/job.h \
 	model/json.c model/json.h \
 	model/paths.c model/paths.h \
 	model/sample.c model/sample.h \

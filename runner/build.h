@@ -16,15 +16,16 @@ typedef struct {
 
 typedef struct {
     CommitId commit;
+    int offset;
     gboolean ok;
-    char *failure;       /* why not, as in "make exited 2" */
-    gboolean remembered; /* the failure is an earlier job's */
-    char *folder;        /* its entry in the cache */
-    char *root;          /* the checkout, inside that */
-    char *log;           /* the path of the build's output */
-    double seconds;      /* what building it took */
-    gboolean linked;     /* something was linked through our wrapper, so offsets can be had */
-    int lock;            /* keeps the cache from removing it */
+    char *failure;   /* why not, as in "make exited 2" */
+    gboolean cached; /* it, or its failure, is from before this runner was opened */
+    char *folder;    /* its entry in the cache */
+    char *root;      /* the checkout, inside that */
+    char *log;       /* the path of the build's output */
+    double seconds;  /* what building it took */
+    gboolean linked; /* something was linked through our wrapper, so offsets can be had */
+    int lock;        /* keeps the cache from removing it */
 } Build;
 
 void build_free(Build *build);

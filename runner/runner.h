@@ -8,6 +8,7 @@
 #include "model/sample.h"
 #include "repo/repo.h"
 #include "runner/build.h"
+#include "runner/footprint.h"
 #include "runner/sandbox.h"
 
 #include <gio/gio.h>

@@ -1,0 +1,12 @@
+libperfbisect_a_SOURCES += \
+	store/jobs.c store/jobs.h \
+	store/query.c store/query.h \
+	store/samples.c store/samples.h \
+	store/schema.c store/schema.h \
+	store/store.c store/store.h
+
+EXTRA_DIST += schema.sql
+BUILT_SOURCES += store/schema.inc
+CLEANFILES += store/schema.inc
+store/schema.inc: schema.sql
+	$(AM_V_GEN)$(MKDIR_P) store && sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $< > $@

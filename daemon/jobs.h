@@ -1,0 +1,16 @@
+/* Runs jobs, for the command line and the daemon alike. */
+#pragma once
+
+#include "daemon/session.h"
+
+/* Does a job's work, and ends by publishing its report. */
+typedef gboolean Driver(Session *session, GError **error);
+
+/* Copies the job's workload, from the user's working tree where `from` is NULL and else from that
+ * commit, and stores the job. */
+gboolean jobs_add(Store *store, Repo *repo, Job *job, const CommitId *from, GError **error);
+
+/* Runs or resumes a stored job under its lock, and stores how it ended: done, failed, or, once
+ * `cancellable` fires, interrupted. `sandbox` is NULL to run unconfined. */
+gboolean jobs_run(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+                  GCancellable *cancellable, GError **error);

@@ -1,0 +1,48 @@
+/* Prepared statements, for the files of store/ alone.
+ *
+ *     g_autoptr(Query) query = query_new(store, "SELECT kind FROM job WHERE id = ?", "i", id);
+ *     while (query_next(query))
+ *         use(query_text(query, 0));
+ *     return query_check(query, error);
+ *
+ * `types` has a letter for each argument: i gint64, n int, d double, s text (or NULL). A failure
+ * ends the rows, and query_check() reports it. */
+#pragma once
+
+#include "model/json.h"
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+struct Store {
+    sqlite3 *db;
+    char *path;
+    GHashTable *statements; /* idle ones, by their SQL */
+};
+
+typedef struct Query Query;
+
+Query *query_new(Store *store, const char *sql, const char *types, ...);
+void query_free(Query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
+
+gboolean query_next(Query *query);
+gboolean query_check(const Query *query, GError **error);
+gint64 query_int(Query *query, int column);
+double query_double(Query *query, int column);
+/* Valid until the next row; NULL for NULL. */
+const char *query_text(Query *query, int column);
+/* The caller's; NULL for NULL. */
+json_object *query_json(Query *query, int column);
+/* The index of the column's text in NULL-terminated `names`; 0 where it is not there. */
+int query_enum(Query *query, int column, const char *const *names);
+/* The remaining rows as objects, keyed by column name, without their NULLs. */
+json_object *query_rows(Query *query, GError **error);
+
+/* Runs a statement to its end. */
+gboolean store_run(Store *store, GError **error, const char *sql, const char *types, ...);
+/* Likewise, and gives the first column of its last row, or 0 where there is none. */
+gboolean store_get(Store *store, gint64 *value, GError **error, const char *sql, const char *types,
+                   ...);
+/* Sets `error` from the connection's last failure, with what to do about it. Returns FALSE. */
+gboolean store_fail(Store *store, GError **error);
