@@ -10,7 +10,8 @@ LDADD = libperfbisect.a $(DEPENDENCY_LIBS) -lm
 noinst_LIBRARIES = libperfbisect.a
 libperfbisect_a_SOURCES =
 
-bin_PROGRAMS =
+bin_PROGRAMS = perfbisect
+perfbisect_SOURCES =
 pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =

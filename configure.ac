@@ -7,6 +7,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_SUBST([AR_FLAGS], [cr])
 
 dnl NEED_MODULE(VARIABLE, pkg-config module, Debian package)
 AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [],

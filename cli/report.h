@@ -1,0 +1,13 @@
+/* A bisection's report, for people. */
+#pragma once
+
+#include "model/job.h"
+
+/* The verdict, the changes, the notes and the cost. */
+void report_print_verdict(json_object *report);
+/* The parts of that which other reports share. */
+void report_print_notes(json_object *report);
+void report_print_cost(json_object *report);
+
+/* The "findings" and the "explanation" of each change. */
+__attribute__((weak)) void report_print_explanations(json_object *report);
