@@ -1,0 +1,1 @@
+libperfbisect_a_SOURCES += web/server.h

@@ -1,0 +1,37 @@
+/* The HTTP server: the JSON API, its events, the push webhooks and the dashboard.
+ *
+ * It runs on threads of its own, each with its own connection to the database. It reads and
+ * enqueues, and never builds or measures. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Server Server;
+
+/* All of it is copied. */
+typedef struct {
+    const char *listen;         /* HOST:PORT, or [IPv6]:PORT; port 0 takes a free one */
+    const char *token;          /* what callers must show */
+    gboolean public_reads;      /* reading needs no token */
+    const char *url;            /* where people reach it through a reverse proxy, or NULL */
+    const char *webhook_secret; /* of GitHub and GitLab push webhooks; NULL refuses them */
+    /* Called on a server thread once a request has queued, cancelled or changed something in the
+     * database. May be NULL. */
+    void (*wake)(void *data);
+    void *data;
+} ServerOptions;
+
+/* Listens and answers from now on. */
+Server *server_start(const ServerOptions *options, GError **error);
+/* Ends all connections, and frees `server`. */
+void server_stop(Server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_stop)
+
+/* What it is bound to, as in "http://127.0.0.1:8750". */
+const char *server_address(const Server *server);
+/* The caller's: a link that signs a browser in, and so holds the token. */
+char *server_sign_in_link(const Server *server);
+
+/* Says that the database has changed, so that open dashboards hear of it at once. It is cheap, and
+ * any thread may call it. Changes made by other processes are noticed within a second anyway. */
+void server_changed(Server *server);
