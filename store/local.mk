@@ -1,5 +1,7 @@
 libperfbisect_a_SOURCES += \
+	model/operator.c model/operator.h \
 	store/jobs.c store/jobs.h \
+	store/news.c store/news.h \
 	store/query.c store/query.h \
 	store/samples.c store/samples.h \
 	store/schema.c store/schema.h \

@@ -18,6 +18,7 @@ struct Store {
     sqlite3 *db;
     char *path;
     GHashTable *statements; /* idle ones, by their SQL */
+    gboolean has_news;      /* written, and not yet announced */
 };
 
 typedef struct Query Query;
@@ -46,3 +47,5 @@ gboolean store_get(Store *store, gint64 *value, GError **error, const char *sql,
                    ...);
 /* Sets `error` from the connection's last failure, with what to do about it. Returns FALSE. */
 gboolean store_fail(Store *store, GError **error);
+/* Has the connection tell store_listen()'s listeners of its commits. */
+void store_announce_commits(Store *store);

@@ -54,7 +54,10 @@ Store *store_open(GError **error)
         g_file_set_contents_full(store->path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     gboolean ok = connect_to(store, error);
     close(lock);
-    return ok && schema_migrate(store, schema_script, error) ? g_steal_pointer(&store) : NULL;
+    if (!ok || !schema_migrate(store, schema_script, error))
+        return NULL;
+    store_announce_commits(store);
+    return g_steal_pointer(&store);
 }
 
 void store_close(Store *store)
