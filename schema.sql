@@ -147,9 +147,9 @@ CREATE TABLE segment (
     series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
     context INTEGER NOT NULL REFERENCES context,
     reference INTEGER, -- a position; NULL for imports
-    level REAL,
-    UNIQUE (series, context)
+    level REAL
 );
+CREATE INDEX segment_by_series ON segment (series, context);
 
 CREATE TABLE point (
     series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
@@ -180,6 +180,7 @@ CREATE TABLE regression (
     job INTEGER REFERENCES job ON DELETE SET NULL, -- the bisection
     fixed_by TEXT, -- the tip at which it was seen to be gone
     note TEXT,     -- from triage
+    announced INTEGER NOT NULL DEFAULT 0, -- people were told of it since it last opened
     created INTEGER NOT NULL DEFAULT (unixepoch()),
     updated INTEGER NOT NULL DEFAULT (unixepoch())
 );
@@ -220,14 +221,16 @@ CREATE TABLE import (
     PRIMARY KEY (project, revision, benchmark, metric)
 ) WITHOUT ROWID;
 
--- What is still to be sent. A row is written with its regression, and removed once delivered.
+-- What is still to be sent. A row is written together with the change to its regression, then
+-- replaced by one for each target, and each of those is removed once it is delivered.
 CREATE TABLE notification (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    target TEXT NOT NULL, -- a hash of the webhook's address or of the command
-    body TEXT NOT NULL,   -- JSON
+    regression INTEGER NOT NULL REFERENCES regression ON DELETE CASCADE,
+    event TEXT NOT NULL, -- regression or fixed
+    target TEXT, -- a hash of the webhook's address or of the command
+    body TEXT,   -- JSON
     attempts INTEGER NOT NULL DEFAULT 0,
-    due INTEGER NOT NULL DEFAULT 0,
-    error TEXT -- of the last attempt
+    due INTEGER NOT NULL DEFAULT 0
 );
 
 -- The last change to each project, branch, job and regression, in order: see store/news.h.

@@ -19,3 +19,5 @@ typedef struct {
  * points on every tracked branch that has, or later gets, the commit among its first parents.
  * `branches` is set to how many have it now. The daemon is asked to look at the project. */
 gboolean store_import(Store *store, const Import *import, int *branches, GError **error);
+/* Makes points of what was imported for the commits of a branch's line after `position`. */
+gboolean store_place_imports(Store *store, gint64 branch, gint64 position, GError **error);

@@ -1,5 +1,10 @@
 libperfbisect_a_SOURCES += \
 	model/operator.c model/operator.h \
+	store/branches.c store/branches.h \
+	store/imports.c store/imports.h \
+	store/queue.c store/queue.h \
+	store/requests.c store/requests.h \
+	store/series.c store/series.h \
 	store/jobs.c store/jobs.h \
 	store/news.c store/news.h \
 	store/query.c store/query.h \

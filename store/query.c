@@ -104,6 +104,11 @@ gboolean query_check(const Query *query, GError **error)
     return !query->error;
 }
 
+gboolean query_is_null(Query *query, int column)
+{
+    return sqlite3_column_type(query->statement, column) == SQLITE_NULL;
+}
+
 gint64 query_int(Query *query, int column)
 {
     return sqlite3_column_int64(query->statement, column);

@@ -29,6 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
 
 gboolean query_next(Query *query);
 gboolean query_check(const Query *query, GError **error);
+gboolean query_is_null(Query *query, int column);
 gint64 query_int(Query *query, int column);
 double query_double(Query *query, int column);
 /* Valid until the next row; NULL for NULL. */

@@ -20,9 +20,9 @@ enum {
 
 typedef struct {
     gint64 project;
-    const char *branch; /* whose settings and workload to use; NULL for the default branch */
-    const char *kind;   /* "bisect", "compare", or "track" to fill in older..newer on the branch */
-    CommitId older, newer;         /* resolved by the caller, in the project's repository */
+    const char *branch;    /* whose settings and workload to use; NULL for the default branch */
+    const char *kind;      /* "bisect", "compare", "explain", or "track" to fill in older..newer */
+    CommitId older, newer; /* resolved by the caller, in the project's repository */
     const char *const *benchmarks; /* as for config_select(); NULL for all */
     const char *metric;            /* NULL for each benchmark's own */
     int priority;
@@ -31,6 +31,8 @@ typedef struct {
 /* Queues a job and returns its id, or that of the same job if it waits or runs already. 0 on
  * failure. Its options hold "branch", the name. */
 gint64 store_request_job(Store *store, const JobRequest *request, GError **error);
+/* That job, not yet stored. */
+Job *store_prepare_job(Store *store, const JobRequest *request, GError **error);
 /* Cancels one of the daemon's jobs that has not ended; again is harmless. */
 gboolean store_cancel_job(Store *store, gint64 job, GError **error);
 

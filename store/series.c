@@ -1,0 +1,154 @@
+/* Series, their segments and their points. */
+#include "store/series.h"
+
+#include "store/query.h"
+
+#include <math.h>
+
+/* How many values a sparkline has. */
+#define SPARK_POINTS 40
+
+#define OF_BRANCH "series IN (SELECT id FROM series WHERE branch = ?1)"
+
+gint64 store_series(Store *store, const SeriesKey *key, GError **error)
+{
+    gint64 id = 0;
+    store_get(store, &id, error,
+              "INSERT INTO series (branch, benchmark, metric, imported, source, unit,"
+              " higher_is_better, followed) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+              " ON CONFLICT DO UPDATE SET (source, unit, higher_is_better, followed)"
+              " = (?5, ?6, ?7, ?8) RETURNING id",
+              "issnssnn", key->branch, key->benchmark, key->figure->metric, key->imported,
+              key->source, key->figure->unit, key->figure->higher_is_better != FALSE,
+              key->followed);
+    return id;
+}
+
+gboolean store_refresh_series(Store *store, gint64 series, GError **error)
+{
+    return store_run(
+        store, error,
+        "UPDATE series SET version = version + 1,"
+        " (position, value, machine) = (SELECT position, value, (SELECT machine FROM segment"
+        "  JOIN context ON context.id = segment.context WHERE segment.id = point.segment)"
+        "  FROM point WHERE series = ?1 ORDER BY position DESC LIMIT 1),"
+        " spark = (SELECT '[' || coalesce(group_concat(printf('%.5g', value)), '') || ']'"
+        "  FROM (SELECT * FROM (SELECT position, value FROM point WHERE series = ?1"
+        "  ORDER BY position DESC LIMIT ?2) ORDER BY position))"
+        " WHERE id = ?1",
+        "in", series, SPARK_POINTS);
+}
+
+gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError **error)
+{
+    static const char *const steps[] = {
+        "DELETE FROM point WHERE " OF_BRANCH " AND position > ?2",
+        "DELETE FROM change WHERE " OF_BRANCH " AND newer > ?2",
+        /* A reference that is gone gives way to the segment's newest point. */
+        "UPDATE segment SET (reference, level) = (SELECT position, value FROM point"
+        " WHERE point.series = segment.series AND point.segment = segment.id"
+        " ORDER BY position DESC LIMIT 1) WHERE " OF_BRANCH " AND reference > ?2",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (!store_run(store, error, steps[i], "ii", branch, position))
+            return FALSE;
+    g_autoptr(Query) query = query_new(
+        store, "SELECT id FROM series WHERE branch = ? AND position > ?", "ii", branch, position);
+    g_autoptr(json_object) rows = query_rows(query, error);
+    for (size_t i = 0; i < json_length(rows); i++)
+        if (!store_refresh_series(store, json_int(json_at(rows, i), "id"), error))
+            return FALSE;
+    return rows != NULL;
+}
+
+gboolean store_find_segment(Store *store, Segment *segment, GError **error)
+{
+    g_autoptr(Query) query = query_new(store,
+                                       "SELECT id, reference, level FROM segment"
+                                       " WHERE series = ? AND context = ? ORDER BY id DESC LIMIT 1",
+                                       "ii", segment->series, segment->context);
+    if (query_next(query)) {
+        segment->id = query_int(query, 0);
+        segment->reference = query_int(query, 1);
+        segment->level = query_double(query, 2);
+    }
+    return query_check(query, error);
+}
+
+gboolean store_save_segment(Store *store, Segment *segment, GError **error)
+{
+    return store_get(store, &segment->id, error,
+                     "INSERT INTO segment (id, series, context, reference, level)"
+                     " VALUES (nullif(?, 0), ?, ?, nullif(?, 0), ?) ON CONFLICT DO UPDATE"
+                     " SET reference = excluded.reference, level = excluded.level RETURNING id",
+                     "iiiid", segment->id, segment->series, segment->context, segment->reference,
+                     segment->reference ? segment->level : NAN);
+}
+
+gboolean store_add_point(Store *store, gint64 series, const Point *point, GError **error)
+{
+    return store_run(store, error,
+                     "REPLACE INTO point (series, position, segment, value, low, high, placed, job)"
+                     " VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                     "iiiddddi", series, point->position, point->segment, point->value, point->low,
+                     point->high, point->placed, point->job);
+}
+
+static double number_or_nan(Query *query, int column)
+{
+    return query_is_null(query, column) ? NAN : query_double(query, column);
+}
+
+GArray *store_points(Store *store, gint64 series, gint64 before, int limit, GError **error)
+{
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+    g_autoptr(Query) query = query_new(
+        store,
+        "SELECT * FROM (SELECT position, segment, value, low, high, placed, job FROM point"
+        " WHERE series = ? AND position < ? ORDER BY position DESC LIMIT ?) ORDER BY position",
+        "iin", series, before, limit);
+    while (query_next(query)) {
+        Point point = {query_int(query, 0),     query_int(query, 1),     query_double(query, 2),
+                       number_or_nan(query, 3), number_or_nan(query, 4), number_or_nan(query, 5),
+                       query_int(query, 6)};
+        g_array_append_val(points, point);
+    }
+    return query_check(query, error) ? g_steal_pointer(&points) : NULL;
+}
+
+gboolean store_standing(Store *store, gint64 branch, const char *source, gint64 context,
+                        gint64 position, Standing *standing, GError **error)
+{
+    g_autoptr(Query) query = query_new(
+        store,
+        "SELECT position, (SELECT context = ?3 FROM point JOIN segment ON segment.id = "
+        "point.segment"
+        "  WHERE point.series = series.id AND point.position = series.position),"
+        " (SELECT reference FROM segment WHERE segment.series = series.id AND context = ?3"
+        "  ORDER BY segment.id DESC LIMIT 1),"
+        " EXISTS (SELECT 1 FROM point WHERE point.series = series.id AND point.position = ?4)"
+        " FROM series WHERE branch = ?1 AND source = ?2 AND followed AND NOT imported"
+        " ORDER BY position DESC LIMIT 1",
+        "isii", branch, source, context, position);
+    *standing = (Standing){0};
+    if (query_next(query))
+        *standing = (Standing){query_int(query, 0), query_int(query, 1) != 0, query_int(query, 2),
+                               query_int(query, 3) != 0};
+    return query_check(query, error);
+}
+
+json_object *store_unscanned_series(Store *store, gint64 project, GError **error)
+{
+    g_autoptr(Query) query = query_new(
+        store,
+        "SELECT series.id, branch.name AS branch, benchmark, source, metric, higher_is_better"
+        " FROM branch JOIN series ON series.branch = branch.id"
+        " WHERE project = ? AND NOT deleted AND followed AND scanned != version ORDER BY branch.id",
+        "i", project);
+    return query_rows(query, error);
+}
+
+gboolean store_set_scanned(Store *store, gint64 series, GError **error)
+{
+    return store_run(store, error, "UPDATE series SET scanned = version WHERE id = ?", "i", series);
+}
