@@ -24,6 +24,9 @@ GStrv repo_changed_paths(Repo *repo, const CommitId *older, const CommitId *newe
 GArray *repo_diff(Repo *repo, const CommitId *older, const CommitId *newer, size_t max_bytes,
                   GError **error);
 
+/* An array of DiffHunk without context: the lines in which two texts differ. */
+GArray *diff_texts(const char *older, const char *newer);
+
 typedef struct {
     char *path;
     Repo *repo; /* the submodule's own, which has both commits */

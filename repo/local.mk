@@ -1,0 +1,15 @@
+libperfbisect_a_SOURCES += \
+	repo/checkout.c repo/checkout.h \
+	repo/command.c \
+	repo/diff.c repo/diff.h \
+	repo/filters.c \
+	repo/grafts.c \
+	repo/history.c repo/history.h \
+	repo/internal.h \
+	repo/mirror.c \
+	repo/objects.c \
+	repo/open.c \
+	repo/refs.c repo/refs.h \
+	repo/repo.h \
+	repo/snapshot.c \
+	repo/submodules.c

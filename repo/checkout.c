@@ -1,0 +1,205 @@
+/* Private checkouts: a new repository that borrows the user's objects. */
+#include "repo/checkout.h"
+
+#include "model/paths.h"
+#include "repo/internal.h"
+
+/* Files are to be the same for everybody, whatever the user's own settings. */
+static const char private_settings[] = "[core]\n"
+                                       "\trepositoryformatversion = 0\n"
+                                       "\tbare = false\n"
+                                       "\tfilemode = true\n"
+                                       "\tsymlinks = true\n"
+                                       "\tautocrlf = false\n"
+                                       "\teol = lf\n"
+                                       "\tattributesfile = /dev/null\n"
+                                       "[gc]\n"
+                                       "\tauto = 0\n";
+
+static gboolean write_part(const char *folder, const char *name, const char *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, ".git", name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return paths_make_folder(parent, error) &&
+           (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL) ||
+            fail_errno(error, "write", path));
+}
+
+static gboolean copy_part(const Repo *repo, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(repo->common_folder, name, NULL);
+    g_autofree char *text = NULL;
+    return !g_file_get_contents(path, &text, NULL, NULL) || write_part(folder, name, text, error);
+}
+
+/* The tags and replace refs, as a packed-refs file. */
+static char *shared_refs(Repo *repo)
+{
+    REPO_LOCKED(repo);
+    GString *text = g_string_new(NULL);
+    const char *globs[] = {"refs/replace/*", "refs/tags/*"};
+    for (size_t i = 0; i < G_N_ELEMENTS(globs); i++) {
+        git_reference_iterator *refs = NULL;
+        if (git_reference_iterator_glob_new(&refs, repo->git, globs[i]) != 0)
+            continue;
+        for (git_reference *ref; git_reference_next(&ref, refs) == 0; git_reference_free(ref))
+            if (git_reference_target(ref))
+                g_string_append_printf(text, "%s %s\n", git_oid_tostr_s(git_reference_target(ref)),
+                                       git_reference_name(ref));
+        git_reference_iterator_free(refs);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *alternates(Repo *repo)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_null_terminated(2, g_free, TRUE);
+    repo_add_object_folders(repo, folders);
+    return g_strjoinv("\n", (char **)folders->pdata);
+}
+
+static gboolean create_repository(Repo *repo, const CommitId *commit, const char *folder,
+                                  GError **error)
+{
+    g_autofree char *head = g_strconcat(commit->hex, "\n", NULL);
+    g_autofree char *borrowed = alternates(repo);
+    g_autofree char *refs = shared_refs(repo);
+    g_autofree char *branches = g_build_filename(folder, ".git", "refs", "heads", NULL);
+    return paths_make_folder(branches, error) && write_part(folder, "HEAD", head, error) &&
+           write_part(folder, "config", private_settings, error) &&
+           write_part(folder, "objects/info/alternates", borrowed, error) &&
+           write_part(folder, "packed-refs", refs, error) &&
+           copy_part(repo, folder, "shallow", error) &&
+           copy_part(repo, folder, "info/grafts", error);
+}
+
+static gboolean find_tree(Repo *repo, const CommitId *commit, git_oid *out, GError **error)
+{
+    REPO_LOCKED(repo);
+    g_autoptr(git_tree) tree = repo_tree(repo, commit, error);
+    if (tree)
+        *out = *git_tree_id(tree);
+    return tree != NULL;
+}
+
+static gboolean has_every_file(git_repository *git, git_index *index)
+{
+    g_autoptr(git_odb) odb = NULL;
+    if (git_repository_odb(&odb, git) != 0)
+        return FALSE;
+    for (size_t i = 0; i < git_index_entrycount(index); i++) {
+        const git_index_entry *entry = git_index_get_byindex(index, i);
+        if (entry->mode != GIT_FILEMODE_COMMIT && !git_odb_exists(odb, &entry->id))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A crafted tree can hold a link and a folder of one name, and so lead out of the checkout. */
+static gboolean check_inside(const char *folder, const char *path, GError **error)
+{
+    g_autofree char *joined = g_build_filename(folder, path, NULL);
+    g_autofree char *real = realpath(joined, NULL);
+    return g_strcmp0(real, joined) == 0 ||
+           fail(error, PB_ERROR_NOT_FOUND, "%s lies behind a link, and was not checked out.", path);
+}
+
+static gboolean check_out_submodule(Repo *repo, const CommitId *commit,
+                                    const git_index_entry *entry, const char *folder,
+                                    GError **error)
+{
+    CommitId wanted = id_of(&entry->id);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Repo) module = submodule_open(repo, commit, entry->path, &wanted, 1, &cause);
+    if (cause) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    g_autofree char *inside = g_build_filename(folder, entry->path, NULL);
+    return !module || (check_inside(folder, entry->path, error) &&
+                       repo_check_out(module, &wanted, inside, error));
+}
+
+static int note_filters(const char *folder G_GNUC_UNUSED, const git_tree_entry *entry,
+                        void *unused G_GNUC_UNUSED)
+{
+    return g_str_equal(git_tree_entry_name(entry), ".gitattributes") ? GIT_EUSER : 0;
+}
+
+/* Does what libgit2 silently leaves out: submodules, and filters such as LFS. */
+static gboolean complete(Repo *repo, const CommitId *commit, git_index *index, git_tree *tree,
+                         const char *folder, GError **error)
+{
+    gboolean attributes = git_tree_walk(tree, GIT_TREEWALK_PRE, note_filters, NULL) != 0;
+    gboolean filtered = FALSE;
+    for (size_t i = 0; i < git_index_entrycount(index); i++) {
+        git_index_entry entry = *git_index_get_byindex(index, i);
+        const char *filter = NULL;
+        if (entry.mode == GIT_FILEMODE_COMMIT &&
+            !check_out_submodule(repo, commit, &entry, folder, error))
+            return FALSE;
+        if (!attributes || !S_ISREG(entry.mode) ||
+            git_attr_get(&filter, git_index_owner(index), GIT_ATTR_CHECK_INDEX_ONLY, entry.path,
+                         "filter") != 0 ||
+            git_attr_value(filter) != GIT_ATTR_VALUE_STRING)
+            continue;
+        if (!check_inside(folder, entry.path, error) ||
+            !filter_smudge(repo, filter, &entry, folder, error))
+            return FALSE;
+        /* Without the filter's settings, `git describe --dirty` would see a changed file. */
+        entry.flags |= GIT_INDEX_ENTRY_VALID;
+        filtered = git_index_add(index, &entry) == 0 || filtered;
+    }
+    return !filtered || git_index_write(index) == 0 ||
+           fail_git(error, PB_ERROR_FAILED, "write the index in %s", folder);
+}
+
+gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, GError **error)
+{
+    git_oid tree_id;
+    if (!find_tree(repo, commit, &tree_id, error) ||
+        !create_repository(repo, commit, folder, error))
+        return FALSE;
+
+    /* The index comes first, so that every .gitattributes is in force from the first file on. */
+    g_autoptr(git_repository) git = NULL;
+    g_autoptr(git_index) index = NULL;
+    g_autoptr(git_tree) tree = NULL;
+    if (git_repository_open_ext(&git, folder, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) != 0 ||
+        git_repository_index(&index, git) != 0 || git_tree_lookup(&tree, git, &tree_id) != 0 ||
+        git_index_read_tree(index, tree) != 0)
+        return fail_git(error, PB_ERROR_NOT_FOUND, "check out %.12s", commit->hex);
+    if (repo->partial && !has_every_file(git, index) &&
+        !repo_fetch_files(repo, NULL, &tree_id, error))
+        return FALSE;
+
+    git_checkout_options options;
+    git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
+    options.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH;
+    if (git_checkout_index(git, index, &options) != 0)
+        return fail_git(error, PB_ERROR_NOT_FOUND, "check out %.12s", commit->hex);
+    g_autofree char *real = g_canonicalize_filename(git_repository_workdir(git), NULL);
+    return complete(repo, commit, index, tree, real, error);
+}
+
+gboolean repo_apply_patch(const char *folder, GBytes *patch, GError **error)
+{
+    /* libgit2 applies a hunk only at its stated line. Exact context is tried before loose context,
+     * which could apply again what is there already. */
+    const char *const *attempts[] = {
+        ARGS("git", "apply", "--whitespace=nowarn"),
+        ARGS("git", "apply", "--reverse", "--check"),
+        ARGS("git", "apply", "--reverse", "--check", "--ignore-whitespace", "-C1"),
+        ARGS("git", "apply", "--whitespace=nowarn", "--ignore-whitespace", "-C1"),
+    };
+    Command command = {.folder = folder, .input = patch, .code = PB_ERROR_INVALID};
+    g_autoptr(GError) cause = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) {
+        g_clear_error(&cause);
+        if (command_succeeds(&command, attempts[i], &cause))
+            return TRUE;
+        if (cause->code != PB_ERROR_INVALID)
+            break;
+    }
+    return fail(error, cause->code, "The patch does not apply: %s", cause->message);
+}
