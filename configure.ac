@@ -5,9 +5,10 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+ARFLAGS=cr
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
-AC_SUBST([AR_FLAGS], [cr])
 
 dnl NEED_MODULE(VARIABLE, pkg-config module, Debian package)
 AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [],
@@ -32,6 +33,7 @@ NEED_MODULE([DW], [libdw], [libdw-dev])
 NEED_MODULE([ELF], [libelf], [libelf-dev])
 NEED_LIBRARY([pfm], [pfm_initialize], [perfmon/pfmlib.h], [libpfm4-dev])
 NEED_LIBRARY([Zydis], [ZydisDecoderInit], [Zydis/Zydis.h], [libzydis-dev])
+NEED_LIBRARY([iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([make check needs the package libcmocka-dev])])
 
