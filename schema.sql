@@ -23,18 +23,22 @@ CREATE TABLE job (
     priority INTEGER NOT NULL,
     older TEXT NOT NULL,
     newer TEXT NOT NULL,
-    config TEXT NOT NULL,  -- JSON. It holds the user's environment: never serve it.
     options TEXT NOT NULL, -- JSON, particular to the kind
     snapshot TEXT NOT NULL, -- the name of its copy of the workload
     seed INTEGER NOT NULL,
-    progress TEXT, -- JSON
-    report TEXT,   -- JSON
     error TEXT,
     seconds REAL NOT NULL DEFAULT 0, -- spent running it, over all attempts
     settled INTEGER NOT NULL DEFAULT 0, -- the daemon has acted on how it ended
     created INTEGER NOT NULL DEFAULT (unixepoch()),
-    updated INTEGER NOT NULL DEFAULT (unixepoch())
+    updated INTEGER NOT NULL DEFAULT (unixepoch()),
+    -- The large columns come last, and these two from them, so that a list never reads them.
+    verdict TEXT AS (report ->> '$.verdict') STORED,
+    headline TEXT AS (json_remove(report -> '$.changes[0]', '$.explanation', '$.findings')) STORED,
+    config TEXT NOT NULL, -- JSON. It holds the user's environment: never serve it.
+    progress TEXT,        -- JSON
+    report TEXT           -- JSON
 );
+CREATE INDEX job_list ON job (id, project, state, kind);
 CREATE INDEX job_by_project ON job (project, id);
 CREATE INDEX job_by_state ON job (state, priority DESC, id);
 CREATE INDEX job_unsettled ON job (priority DESC, id) WHERE for_daemon AND NOT settled;
@@ -139,6 +143,7 @@ CREATE TABLE series (
     spark TEXT NOT NULL DEFAULT '[]', -- JSON: the newest 40 values, oldest first
     UNIQUE (branch, benchmark, metric, imported)
 );
+CREATE INDEX series_by_source ON series (branch, source);
 
 -- The part of a series that has one machine, toolchain and benchmark definition. Its values are
 -- ratios to the build at `reference`, times `level`, so the machine's speed does not show in them.
@@ -200,11 +205,18 @@ CREATE TABLE change (
     ratio REAL NOT NULL,
     job INTEGER REFERENCES job ON DELETE SET NULL,
     regression INTEGER REFERENCES regression ON DELETE SET NULL,
+    bisected INTEGER NOT NULL DEFAULT 0, -- it comes from that job's report
     fixed INTEGER NOT NULL DEFAULT 0 -- a slowdown that the tip no longer has
 );
 CREATE INDEX change_by_series ON change (series, newer);
 CREATE INDEX change_by_job ON change (job);
 CREATE INDEX change_by_regression ON change (regression);
+CREATE TRIGGER change_added AFTER INSERT ON change
+    BEGIN UPDATE series SET version = version + 1 WHERE id = new.series; END;
+CREATE TRIGGER change_changed AFTER UPDATE ON change
+    BEGIN UPDATE series SET version = version + 1 WHERE id = new.series; END;
+CREATE TRIGGER change_removed AFTER DELETE ON change
+    BEGIN UPDATE series SET version = version + 1 WHERE id = old.series; END;
 
 -- Another tool's results. They become points on each branch whose line has, or gets, the revision.
 CREATE TABLE import (

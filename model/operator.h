@@ -18,7 +18,7 @@ typedef struct {
     gboolean public_reads; /* reading needs no token */
     char *webhook_secret;  /* of GitHub and GitLab push webhooks, which are refused without one */
     GStrv repositories;    /* folders and URLs to watch, besides those that were added */
-    double poll;           /* seconds between fetches of a URL */
+    double poll;           /* seconds between looks at a repository that nobody asked for */
     gboolean sandbox;
     gboolean network; /* inside the sandbox */
     GStrv readable;   /* further folders to show inside the sandbox */

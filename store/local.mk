@@ -6,6 +6,14 @@ libperfbisect_a_SOURCES += \
 	store/requests.c store/requests.h \
 	store/series.c store/series.h \
 	store/jobs.c store/jobs.h \
+	store/notifications.c store/notifications.h \
+	store/regressions.c store/regressions.h \
+	store/upkeep.c store/upkeep.h \
+	daemon/chore.c daemon/chore.h \
+	daemon/notify.c daemon/notify.h \
+	daemon/projects.c daemon/projects.h \
+	daemon/spool.c daemon/spool.h \
+	daemon/watcher.c daemon/watcher.h \
 	store/news.c store/news.h \
 	store/query.c store/query.h \
 	store/samples.c store/samples.h \

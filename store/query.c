@@ -138,22 +138,29 @@ int query_enum(Query *query, int column, const char *const *names)
     return 0;
 }
 
+json_object *query_row(Query *query, gboolean nulls)
+{
+    json_object *row = json_object_new_object();
+    for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
+        const char *name = sqlite3_column_name(query->statement, i);
+        int type = sqlite3_column_type(query->statement, i);
+        if (type == SQLITE_INTEGER)
+            json_set_int(row, name, query_int(query, i));
+        else if (type == SQLITE_FLOAT)
+            json_set_number(row, name, query_double(query, i));
+        else if (type != SQLITE_NULL)
+            json_set_text(row, name, query_text(query, i));
+        else if (nulls)
+            json_object_object_add(row, name, NULL);
+    }
+    return row;
+}
+
 json_object *query_rows(Query *query, GError **error)
 {
     g_autoptr(json_object) rows = json_object_new_array();
-    while (query_next(query)) {
-        json_object *row = json_add_object(rows);
-        for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
-            const char *name = sqlite3_column_name(query->statement, i);
-            int type = sqlite3_column_type(query->statement, i);
-            if (type == SQLITE_INTEGER)
-                json_set_int(row, name, query_int(query, i));
-            else if (type == SQLITE_FLOAT)
-                json_set_number(row, name, query_double(query, i));
-            else
-                json_set_text(row, name, query_text(query, i));
-        }
-    }
+    while (query_next(query))
+        json_object_array_add(rows, query_row(query, FALSE));
     return query_check(query, error) ? g_steal_pointer(&rows) : NULL;
 }
 

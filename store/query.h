@@ -38,7 +38,9 @@ const char *query_text(Query *query, int column);
 json_object *query_json(Query *query, int column);
 /* The index of the column's text in NULL-terminated `names`; 0 where it is not there. */
 int query_enum(Query *query, int column, const char *const *names);
-/* The remaining rows as objects, keyed by column name, without their NULLs. */
+/* The row as an object, keyed by column name. */
+json_object *query_row(Query *query, gboolean nulls);
+/* The remaining rows as such objects, without their NULLs. */
 json_object *query_rows(Query *query, GError **error);
 
 /* Runs a statement to its end. */

@@ -21,16 +21,19 @@ static void finalize(gpointer statement)
     sqlite3_finalize(statement);
 }
 
-static gboolean connect_to(Store *store, GError **error)
+static gboolean connect_to(Store *store, gboolean fresh, GError **error)
 {
     /* In WAL mode with synchronous = NORMAL, a commit outlives any crash of the process, and waits
      * for no disk between the two runs of a pair. A power cut can cost the last commits, but never
      * damages the file. */
-    const char *settings =
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON";
+    const char *settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                           " PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216";
+    /* This lets gc shrink the file. It can be set only before the first write. */
+    const char *first = fresh ? "PRAGMA auto_vacuum = INCREMENTAL" : "";
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     return (sqlite3_open_v2(store->path, &store->db, flags, NULL) == SQLITE_OK &&
             sqlite3_busy_timeout(store->db, BUSY_MILLISECONDS) == SQLITE_OK &&
+            sqlite3_exec(store->db, first, NULL, NULL, NULL) == SQLITE_OK &&
             sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK) ||
            store_fail(store, error);
 }
@@ -50,9 +53,10 @@ Store *store_open(GError **error)
     store->path = paths_state("perfbisect.db");
     store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize);
     /* It holds users' settings, and SQLite would make it readable to all. */
-    if (!g_file_test(store->path, G_FILE_TEST_EXISTS))
+    gboolean fresh = !g_file_test(store->path, G_FILE_TEST_EXISTS);
+    if (fresh)
         g_file_set_contents_full(store->path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    gboolean ok = connect_to(store, error);
+    gboolean ok = connect_to(store, fresh, error);
     close(lock);
     if (!ok || !schema_migrate(store, schema_script, error))
         return NULL;
