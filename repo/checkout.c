@@ -4,6 +4,8 @@
 #include "model/paths.h"
 #include "repo/internal.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Files are to be the same for everybody, whatever the user's own settings. */
 static const char private_settings[] = "[core]\n"
                                        "\trepositoryformatversion = 0\n"
@@ -182,6 +184,23 @@ gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, 
     return complete(repo, commit, index, tree, real, error);
 }
 
+/* A patch of a file with CRLF has them only in its hunks. Where a "+++" line ends so too, an
+ * editor has changed them all. */
+static GBytes *as_git_wrote_it(GBytes *patch)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(patch, &size);
+    GString *text = g_string_new_len(data, size);
+    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+        g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
+    if (g_regex_match_simple("(*LF)^\\+\\+\\+ .*\r$", text->str, G_REGEX_RAW | G_REGEX_MULTILINE,
+                             0))
+        g_string_replace(text, "\r\n", "\n", 0);
+    if (!g_str_has_suffix(text->str, "\n"))
+        g_string_append_c(text, '\n');
+    return g_string_free_to_bytes(text);
+}
+
 gboolean repo_apply_patch(const char *folder, GBytes *patch, GError **error)
 {
     /* libgit2 applies a hunk only at its stated line. Exact context is tried before loose context,
@@ -192,7 +211,8 @@ gboolean repo_apply_patch(const char *folder, GBytes *patch, GError **error)
         ARGS("git", "apply", "--reverse", "--check", "--ignore-whitespace", "-C1"),
         ARGS("git", "apply", "--whitespace=nowarn", "--ignore-whitespace", "-C1"),
     };
-    Command command = {.folder = folder, .input = patch, .code = PB_ERROR_INVALID};
+    g_autoptr(GBytes) clean = as_git_wrote_it(patch);
+    Command command = {.folder = folder, .input = clean, .code = PB_ERROR_INVALID};
     g_autoptr(GError) cause = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) {
         g_clear_error(&cause);

@@ -13,3 +13,7 @@ libperfbisect_a_SOURCES += \
 	repo/repo.h \
 	repo/snapshot.c \
 	repo/submodules.c
+
+check_PROGRAMS += tests/unit/checkout tests/unit/repo
+tests_unit_checkout_LDADD = $(UNIT_LIBS)
+tests_unit_repo_LDADD = $(UNIT_LIBS)

@@ -13,3 +13,6 @@ libperfbisect_a_SOURCES += \
 	model/formats/perf.c \
 	model/formats/reader.c \
 	model/formats/reader.h
+
+check_PROGRAMS += tests/unit/formats
+tests_unit_formats_LDADD = $(UNIT_LIBS)
