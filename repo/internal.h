@@ -112,8 +112,9 @@ gboolean is_url(const char *location);
 gboolean mirror_create(const char *folder, GError **error);
 /* Takes the lock that its writers hold. Returns the descriptor to close, or -1. */
 int mirror_lock(const char *folder, GError **error);
-/* Returns the folder that mirrors `url`, cloning it the first time. */
-char *mirror_of(const char *url, GError **error);
+/* Returns the folder of the mirror called `name`, cloning `url` the first time. Where the two
+ * differ, `url` holds a login, which the mirror keeps for later fetches. */
+char *mirror_of(const char *name, const char *url, GError **error);
 /* `url` without a user name and password. */
 char *url_without_login(const char *url);
 

@@ -89,29 +89,41 @@ static gboolean fetch(const char *folder, const char *url, GError **error)
     return FALSE;
 }
 
+static gboolean set_origin(const char *folder, const char *url, GError **error)
+{
+    g_autofree char *file = g_build_filename(folder, "config", NULL);
+    g_autoptr(git_config) config = NULL;
+    return (git_config_open_ondisk(&config, file) == 0 &&
+            git_config_set_string(config, "remote.origin.url", url) == 0) ||
+           fail_git(error, PB_ERROR_FAILED, "write %s", file);
+}
+
 /* The mirror appears whole or not at all. */
 static gboolean clone_into(const char *folder, const char *url, GError **error)
 {
     g_autofree char *draft = g_strconcat(folder, ".new", NULL);
     paths_remove(draft);
-    gboolean ok = mirror_create(draft, error) && fetch(draft, url, error) &&
+    gboolean ok = mirror_create(draft, error) && set_origin(draft, url, error) &&
+                  fetch(draft, url, error) &&
                   (rename(draft, folder) == 0 || fail_errno(error, "create", folder));
     paths_remove(draft);
     return ok;
 }
 
-char *mirror_of(const char *url, GError **error)
+char *mirror_of(const char *name, const char *url, GError **error)
 {
-    g_autofree char *name = hashed_name(url);
-    g_autofree char *place = g_build_filename("mirrors", name, NULL);
+    g_autofree char *hash = hashed_name(name);
+    g_autofree char *place = g_build_filename("mirrors", hash, NULL);
     g_autofree char *folder = paths_cache(place);
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR) && g_str_equal(name, url))
         return g_steal_pointer(&folder);
 
     int lock = mirror_lock(folder, error);
     if (lock < 0)
         return NULL;
-    gboolean ok = g_file_test(folder, G_FILE_TEST_IS_DIR) || clone_into(folder, url, error);
+    gboolean ok = g_file_test(folder, G_FILE_TEST_IS_DIR)
+                      ? g_str_equal(name, url) || set_origin(folder, url, error)
+                      : clone_into(folder, url, error);
     close(lock);
     return ok ? g_steal_pointer(&folder) : NULL;
 }
@@ -128,7 +140,7 @@ gboolean repo_fetch(Repo *repo, GError **error)
     int lock = mirror_lock(repo->git_folder, error);
     if (lock < 0)
         return FALSE;
-    gboolean ok = fetch(repo->git_folder, repo->location, error);
+    gboolean ok = fetch(repo->git_folder, repo->origin, error);
     close(lock);
     return ok;
 }

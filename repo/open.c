@@ -159,14 +159,15 @@ static Repo *open_url(const char *location, GError **error)
     g_autofree char *url = g_strdup(location);
     while (g_str_has_suffix(url, "/"))
         url[strlen(url) - 1] = '\0';
-    g_autofree char *folder = mirror_of(url, error);
+    /* A location is stored and shown, so a login stays in the mirror's own settings. */
+    g_autofree char *name = g_str_has_prefix(url, "http") ? url_without_login(url) : g_strdup(url);
+    g_autofree char *folder = mirror_of(name, url, error);
     Repo *repo = folder ? repo_open_exactly(folder, error) : NULL;
     if (!repo)
         return NULL;
     repo->mirror = TRUE;
     g_free(repo->location);
-    repo->location = g_strdup(url);
-    repo->origin = g_strdup(url);
+    repo->location = g_steal_pointer(&name);
     return repo;
 }
 

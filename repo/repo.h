@@ -15,7 +15,8 @@ Repo *repo_open(const char *location, GError **error);
 void repo_close(Repo *repo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repo, repo_close)
 
-/* The one string that reopens it and names it: the working tree, the bare folder, or the URL. */
+/* The one string that reopens it and names it: the working tree, the bare folder, or the URL, which
+ * then has no password in it. */
 const char *repo_location(const Repo *repo);
 /* Absolute, with no final slash; NULL where it is bare or a URL. */
 const char *repo_work_tree(const Repo *repo);
