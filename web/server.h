@@ -15,10 +15,6 @@ typedef struct {
     gboolean public_reads;      /* reading needs no token */
     const char *url;            /* where people reach it through a reverse proxy, or NULL */
     const char *webhook_secret; /* of GitHub and GitLab push webhooks; NULL refuses them */
-    /* Called on a server thread once a request has queued, cancelled or changed something in the
-     * database. May be NULL. */
-    void (*wake)(void *data);
-    void *data;
 } ServerOptions;
 
 /* Listens and answers from now on. */
@@ -31,7 +27,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_stop)
 const char *server_address(const Server *server);
 /* The caller's: a link that signs a browser in, and so holds the token. */
 char *server_sign_in_link(const Server *server);
-
-/* Says that the database has changed, so that open dashboards hear of it at once. It is cheap, and
- * any thread may call it. Changes made by other processes are noticed within a second anyway. */
-void server_changed(Server *server);

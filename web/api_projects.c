@@ -1,0 +1,61 @@
+/* The routes that look into a project's repository. */
+#include "web/api.h"
+
+#include "model/formats/formats.h"
+#include "store/imports.h"
+
+Repo *api_repo(Request *request, gint64 project, GError **error)
+{
+    g_autofree char *location = view_location(request->store, project, error);
+    return location ? site_repo(request->site, location, error) : NULL;
+}
+
+static Repo *resolve(Request *request, CommitId *commit, GError **error)
+{
+    const char *revision = request_needed(request, "revision", error);
+    Repo *repo = revision ? api_repo(request, request->id, error) : NULL;
+    return repo && repo_resolve(repo, revision, commit, error) ? repo : NULL;
+}
+
+json_object *api_revision(Request *request, GError **error)
+{
+    CommitId id;
+    Repo *repo = resolve(request, &id, error);
+    g_autoptr(CommitInfo) commit = repo ? repo_commit(repo, &id, error) : NULL;
+    if (!commit)
+        return NULL;
+    json_object *json = json_object_new_object();
+    json_set_text(json, "id", commit->id.hex);
+    json_set_text(json, "subject", commit->subject);
+    json_set_text(json, "author", commit->author);
+    json_set_int(json, "time", commit->time);
+    return json;
+}
+
+json_object *api_import(Request *request, GError **error)
+{
+    Benchmark reader = {
+        .name = "the request's body",
+        .format = (char *)request_needed(request, "format", error),
+        .unit = (char *)request_text(request, "unit"),
+        .better = (char *)request_text(request, "better"),
+    };
+    g_autoptr(GArray) figures = figures_new();
+    Import import = {
+        .project = request->id,
+        .benchmark = request_text(request, "benchmark"),
+        .machine = request_text(request, "machine"),
+        .figures = figures,
+    };
+    int branches;
+    if (!reader.format || !formats_check(reader.format, error) ||
+        !resolve(request, &import.commit, error) ||
+        !formats_read(&reader, request->body->str, request->body->len, figures, error) ||
+        !store_import(request->store, &import, &branches, error))
+        return NULL;
+    json_object *json = json_object_new_object();
+    json_set_text(json, "commit", import.commit.hex);
+    json_set_int(json, "figures", figures->len);
+    json_set_int(json, "branches", branches);
+    return json;
+}
