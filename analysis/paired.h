@@ -64,6 +64,12 @@ typedef struct {
     PairedEstimate estimate;
 } PairedResult;
 
+/* The logarithm of b over a. It is finite also where a value is zero. */
+double pair_log_ratio(const Pair *pair);
+
+/* Whether a change of this size reaches the threshold, on a side that matters. */
+bool paired_of_interest(const PairedOptions *options, double log_ratio);
+
 /* Judges the pairs as one sample, ignoring their offsets: for counter tables and the like. */
 PairedResult paired_test(const Pair *pairs, size_t count, const PairedOptions *options);
 
@@ -80,6 +86,10 @@ typedef struct {
     double offset_ratios[PAIRED_OFFSETS]; /* NAN where nothing was measured */
     int next_offset;                      /* where to measure the next pair while undecided */
 } PairedComparison;
+
+/* The smallest change of the average over the offsets that counts as one of code, in log units.
+ * It exceeds the threshold where the offsets' log ratios lie far apart. */
+double placement_tolerance(const double log_ratios[PAIRED_OFFSETS], double threshold);
 
 /* Judges two builds, placement check included. Start with no pairs, and measure one more at
  * `next_offset` for as long as the verdict is PAIRED_UNDECIDED and the budget lasts. A regression

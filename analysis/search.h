@@ -115,7 +115,7 @@ typedef struct {
     GArray *drift;       /* SearchDrift */
     GArray *remaining;   /* guint nodes still in doubt, ascending; empty once all is settled */
     PairedEstimate ends; /* the newer end over the older; only at SEARCH_DONE */
-    double unexplained;  /* the ratio between the ends that changes and drift leave over */
+    double unexplained;  /* what changes and drift leave over of that ratio; NAN if unknown */
 } SearchVerdict;
 
 typedef enum {

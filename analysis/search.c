@@ -1,0 +1,446 @@
+/* Decides what the search does next: compare the ends, locate, confirm, account for the gap. */
+#include "analysis/search/state.h"
+
+#include <math.h>
+
+/* Locating starts once the gap is this many standard errors. A false start only wastes builds. */
+#define GAP_Z 3
+#define MIN_END_PAIRS 2
+
+/* Ends that still look alike after this many pairs are measured at all offsets, since placement
+ * could be hiding a change. */
+#define PLAIN_END_PAIRS 8
+
+#define CONFIRM_BELIEF 0.75
+#define DRIFT_BELIEF 0.95
+
+/* Less belief will do once the best probe is about next to nothing. That happens when two commits
+ * both plainly make a step. */
+#define STUCK_BELIEF 0.3
+#define FUTILE_BELIEF 0.02
+
+/* This share of the pairs keeps checking the gap, so that the search does not chase a false one
+ * for long. */
+#define UPKEEP_SHARE 0.06
+
+/* A zone with less belief than this is not shown as remaining. */
+#define REMAINING_BELIEF 0.005
+
+/* On a noisy machine, a rest of the gap below both of these is not chased: next to the steps found
+ * it is as likely an error in their size as another culprit. */
+#define MINOR_SHARE 0.1
+#define MINOR_CHANGE 0.05
+
+/* Runs are cut short at this many times the fastest, but not before MIN_LIMIT seconds. While both
+ * sides of a pair hit the limit, it grows. */
+#define LIMIT_FACTOR 10
+#define MIN_LIMIT 1.0
+#define FIRST_LIMIT 10.0
+#define LIMIT_GROWTH 4
+
+/* A batch adds this share of an edge's pairs, which bounds the pairs wasted by not asking. */
+#define BATCH_SHARE 0.2
+
+/* What a clear change takes to confirm; for the forecast. */
+#define CONFIRM_PAIRS 9
+
+static void search_clear(Search *search)
+{
+    g_free(search->prior);
+    g_array_unref(search->edges);
+    g_array_unref(search->stations);
+    g_free(search->station_of);
+    g_free(search->zone_of);
+    g_array_unref(search->zone_bits);
+    g_array_unref(search->settled);
+    g_free(search->belief);
+    g_free(search->zone_belief);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static void change_clear(gpointer change)
+{
+    g_array_unref(((SearchChange *)change)->commits);
+}
+
+static SearchStep *step_new(void)
+{
+    SearchStep *step = g_new0(SearchStep, 1);
+    step->builds = g_array_new(FALSE, FALSE, sizeof(guint));
+    step->probes = g_array_new(FALSE, FALSE, sizeof(SearchProbe));
+    step->ahead = g_array_new(FALSE, FALSE, sizeof(guint));
+    step->verdict.changes = g_array_new(FALSE, FALSE, sizeof(SearchChange));
+    g_array_set_clear_func(step->verdict.changes, change_clear);
+    step->verdict.drift = g_array_new(FALSE, FALSE, sizeof(SearchDrift));
+    step->verdict.remaining = g_array_new(FALSE, FALSE, sizeof(guint));
+    return step;
+}
+
+void search_step_free(SearchStep *step)
+{
+    if (!step)
+        return;
+    g_array_unref(step->builds);
+    g_array_unref(step->probes);
+    g_array_unref(step->ahead);
+    g_array_unref(step->verdict.changes);
+    g_array_unref(step->verdict.drift);
+    g_array_unref(step->verdict.remaining);
+    g_free(step->belief);
+    g_free(step);
+}
+
+static const Edge *ends_of(const Search *search)
+{
+    return edges_find(search, search->older, search->newer);
+}
+
+/* Asks for `node` to be built unless it is. */
+static void require_build(const Search *search, guint node, SearchStep *step)
+{
+    if (search->input->nodes[node].state == SEARCH_NODE_UNKNOWN)
+        g_array_append_val(step->builds, node);
+}
+
+static double limit_for(const Search *search, const Edge *edge)
+{
+    if (!search->input->timed)
+        return 0;
+    double fastest = INFINITY;
+    for (guint i = 0; i < search->stations->len; i++)
+        fastest = fmin(fastest, g_array_index(search->stations, Station, i).run_seconds);
+    double limit = isinf(fastest) ? FIRST_LIMIT : fmax(MIN_LIMIT, LIMIT_FACTOR * fastest);
+    return limit * pow(LIMIT_GROWTH, edge ? edge->both_cut : 0);
+}
+
+/* Asks for a batch of at least `least` pairs like `probe`. With `spread`, each goes to the offset
+ * that has the fewest. */
+static void measure(const Search *search, SearchProbe probe, bool spread, double least,
+                    SearchStep *step)
+{
+    require_build(search, probe.a, step);
+    require_build(search, probe.b, step);
+    step->action = step->builds->len ? SEARCH_BUILD : SEARCH_MEASURE;
+    if (step->action == SEARCH_BUILD)
+        return;
+
+    const Edge *edge = edges_find(search, probe.a, probe.b);
+    const GArray *pairs = !edge ? NULL : probe.confirmation ? edge->confirmations : edge->pairs;
+    guint have = pairs ? pairs->len : 0, counts[PAIRED_OFFSETS] = {0};
+    for (guint i = 0; i < have; i++)
+        counts[g_array_index(pairs, Pair, i).offset]++;
+
+    const double most = 64; /* keeps the budget and the progress display current */
+    guint batch = (guint)CLAMP(fmax(least, BATCH_SHARE * have), 1, most);
+    spread = spread && edges_can_relink(search, probe.a, probe.b);
+    probe.limit_seconds = limit_for(search, edge);
+    for (guint i = 0; i < batch; i++) {
+        probe.offset = 0;
+        for (int offset = 1; spread && offset < PAIRED_OFFSETS; offset++)
+            if (counts[offset] < counts[probe.offset])
+                probe.offset = offset;
+        counts[probe.offset]++;
+        g_array_append_val(step->probes, probe);
+    }
+}
+
+/* Whether paired_compare() wants the pairs of `judged` spread, or only at offset 0. */
+static bool wants_spread(const PairedComparison *comparison, const GArray *judged)
+{
+    guint counts[PAIRED_OFFSETS] = {0};
+    for (guint i = 0; judged && i < judged->len; i++)
+        counts[g_array_index(judged, Pair, i).offset]++;
+    for (int offset = 1; offset < PAIRED_OFFSETS; offset++)
+        if (counts[offset] < counts[0])
+            return comparison->next_offset != 0;
+    return true;
+}
+
+static void measure_ends(const Search *search, const PairedComparison *ends, SearchStep *step)
+{
+    const GArray *pairs = ends_of(search)->pairs;
+    bool spread = (search->averaged || pairs->len >= PLAIN_END_PAIRS) && wants_spread(ends, pairs);
+    step->phase = SEARCH_PHASE_ENDS;
+    measure(search, (SearchProbe){.a = search->older, .b = search->newer}, spread, 1, step);
+}
+
+static void confirm(const Search *search, guint node, SearchStep *step)
+{
+    g_auto(Suspect) suspect = suspect_of(search, node);
+    step->phase = SEARCH_PHASE_CONFIRM;
+    require_build(search, node, step);
+    for (guint i = 0; i < suspect.bases->len; i++)
+        require_build(search, g_array_index(suspect.bases, guint, i), step);
+    if (step->builds->len) {
+        step->action = SEARCH_BUILD;
+        return;
+    }
+
+    SearchProbe probe = {.b = node, .confirmation = true};
+    PairedComparison comparison = findings_judge(search, &suspect, &probe.a);
+    const Edge *edge = edges_find(search, probe.a, node);
+    /* The first pair needs no relink, and often clears an innocent suspect. */
+    double least = edge && edge->confirmations->len == 1 ? PAIRED_OFFSETS - 1 : 1;
+    measure(search, probe, wants_spread(&comparison, edge ? edge->confirmations : NULL), least,
+            step);
+}
+
+static double mean_build_seconds(const Search *search)
+{
+    double seconds = 0, count = 0;
+    for (guint v = 0; v < search->input->node_count; v++)
+        if (search->input->nodes[v].state == SEARCH_NODE_UNKNOWN) {
+            seconds += search->input->nodes[v].build_seconds;
+            count++;
+        }
+    return count ? seconds / count : 0;
+}
+
+static double forecast(const Search *search, double pairs_per_probe)
+{
+    double collision = 0;
+    for (guint v = 0; v < search->input->node_count; v++)
+        collision += search->belief[v] * search->belief[v];
+    double probes = collision > 0 ? -log2(collision) : 0;
+    double rounds = probes / log2(MAX(search->input->machines, 1) + 1);
+    double pair_seconds = search->spent_seconds / MAX(search->input->pair_count, 1);
+    return rounds * mean_build_seconds(search) +
+           (probes + CONFIRM_PAIRS) * pairs_per_probe * pair_seconds;
+}
+
+static void locate(const Search *search, SearchStep *step)
+{
+    guint machines = MAX(search->input->machines, 1);
+    /* One machine looks ahead to the quartiles, one of which follows the probe at the median. */
+    Choice choice = probes_choose(search, machines > 1 ? machines : 3, step->ahead);
+    step->seconds_left = forecast(search, choice.pairs);
+
+    double belief;
+    guint suspect = belief_best_suspect(search, &belief);
+    bool stuck = belief >= STUCK_BELIEF && choice.belief < FUTILE_BELIEF;
+    if (belief >= CONFIRM_BELIEF || stuck || choice.belief < 0) {
+        g_array_set_size(step->ahead, 0);
+        confirm(search, suspect, step);
+        return;
+    }
+
+    step->phase = SEARCH_PHASE_LOCATE;
+    measure(search, (SearchProbe){.a = choice.a, .b = choice.b}, search->averaged,
+            search->averaged ? PAIRED_OFFSETS : choice.pairs * BATCH_SHARE, step);
+    if (step->action == SEARCH_BUILD && machines > 1 && step->ahead->len > 1) {
+        g_array_set_size(step->builds, 0);
+        g_array_append_vals(step->builds, step->ahead->data, step->ahead->len);
+        g_array_set_size(step->ahead, 0);
+    }
+}
+
+/* Narrows the drift to the stations between which the level leaves one end for the other. */
+static SearchDrift drift_of(const Search *search, const PairedEstimate *estimate)
+{
+    const double margin = 0.03; /* of the gap */
+    SearchDrift drift = {.from = search->older, .to = search->newer, .estimate = *estimate};
+    for (guint v = search->older + 1; v < search->newer && drift.to == search->newer; v++) {
+        const Station *station = search_station(search, v);
+        if (station && station->level / search->gap < margin)
+            drift.from = v;
+        else if (station && station->level / search->gap > 1 - margin)
+            drift.to = v;
+    }
+    return drift;
+}
+
+/* The largest change found that is not one of placement, or NULL. */
+static const Settled *largest_culprit(const Search *search)
+{
+    const Settled *largest = NULL;
+    for (guint i = 0; i < search->settled->len; i++) {
+        const Settled *step = &g_array_index(search->settled, Settled, i);
+        if (step->blamed && !step->layout &&
+            (!largest || fabs(step->change) > fabs(largest->change)))
+            largest = step;
+    }
+    return largest;
+}
+
+/* The smallest gap that is worth a search. */
+static double tolerance(const Search *search, const Settled *culprit)
+{
+    const double exact = 10; /* times the noise: with exact figures, nothing is minor */
+    double threshold = search->input->threshold;
+    double least = search->averaged ? placement_tolerance(ends_of(search)->at_offset, threshold)
+                                    : log1p(threshold);
+    if (!culprit)
+        return least;
+    double minor = fmin(MINOR_SHARE * fabs(culprit->change), MINOR_CHANGE);
+    return fmax(least, fmin(minor, exact * search->quiet_noise));
+}
+
+static guint pairs_on(const Search *search, SearchProbe probe)
+{
+    const Edge *edge = edges_find(search, probe.a, probe.b);
+    return edge ? edge->pairs->len : 0;
+}
+
+/* The stretch between culprits that has the fewest pairs. Measuring around the culprits keeps the
+ * doubt about their sizes out of the gap. Its `a` is NO_NODE if there is no such stretch. */
+static SearchProbe thinnest_stretch(const Search *search)
+{
+    SearchProbe thinnest = {.a = NO_NODE};
+    for (guint from = search->older; from != NO_NODE;) {
+        SearchProbe stretch = {.a = from, .b = search->newer};
+        from = NO_NODE;
+        for (guint i = 0; i < search->settled->len; i++) {
+            const Settled *step = &g_array_index(search->settled, Settled, i);
+            if (step->blamed && !step->layout && step->node > stretch.a && step->node < from) {
+                from = step->node;
+                stretch.b = step->edge->a;
+            }
+        }
+        if (stretch.a < stretch.b &&
+            (thinnest.a == NO_NODE || pairs_on(search, stretch) < pairs_on(search, thinnest)))
+            thinnest = stretch;
+    }
+    return thinnest;
+}
+
+static void locate_or_check_gap(const Search *search, SearchStep *step)
+{
+    SearchProbe check = thinnest_stretch(search);
+    locate(search, step);
+    if (step->phase != SEARCH_PHASE_LOCATE || step->action != SEARCH_MEASURE ||
+        check.a == NO_NODE || pairs_on(search, check) >= UPKEEP_SHARE * search->input->pair_count)
+        return;
+    g_array_set_size(step->probes, 0);
+    measure(search, check, search->averaged, 1, step);
+}
+
+/* Spends about one build's time on finding out whether a gap is left; more if one seems to be, or
+ * if a large one could be. A gap that still looks likely after that is searched for. */
+static void account(const Search *search, const Settled *culprit, SearchStep *step)
+{
+    const double suspicious_z = 1.5, likely_z = 2, large = 2.5 /* tolerances */;
+    const double least_effort = 2, most_effort = 12, suspicious_effort = 6; /* pairs a stretch */
+    double least = tolerance(search, culprit), gap = fabs(search->gap), error = search->gap_error;
+    SearchProbe stretch = thinnest_stretch(search);
+    if (stretch.a == NO_NODE || gap + error < least)
+        return;
+
+    double pair_seconds = search->spent_seconds / search->input->pair_count;
+    double effort = CLAMP(mean_build_seconds(search) / pair_seconds / 2, least_effort, most_effort);
+    if ((gap > least && gap > suspicious_z * error) || gap + suspicious_z * error > large * least)
+        effort *= suspicious_effort;
+    if (pairs_on(search, stretch) < effort * (search->averaged ? PAIRED_OFFSETS : 1)) {
+        step->phase = SEARCH_PHASE_ACCOUNT;
+        measure(search, stretch, search->averaged, 1, step);
+    } else if (gap > least && gap > likely_z * error && search->drift_belief < DRIFT_BELIEF) {
+        locate_or_check_gap(search, step);
+    }
+}
+
+/* Leaves the action at SEARCH_DONE if nothing is left to do. */
+static void plan(const Search *search, const PairedComparison *ends, SearchStep *step)
+{
+    const Settled *culprit = largest_culprit(search);
+    bool layout_only = ends->verdict == PAIRED_CHANGED && ends->cause == PLACEMENT_LAYOUT;
+    if (ends->verdict == PAIRED_RULED_OUT || (layout_only && search->averaged) ||
+        (culprit && culprit->censored))
+        return;
+
+    double gap = fabs(search->gap);
+    bool gap_shows = ends_of(search)->pairs->len >= MIN_END_PAIRS &&
+                     gap >= tolerance(search, culprit) && gap >= GAP_Z * search->gap_error;
+    if (!gap_shows && culprit)
+        account(search, culprit, step);
+    else if (ends->verdict == PAIRED_UNDECIDED &&
+             (!gap_shows || search->drift_belief >= DRIFT_BELIEF))
+        measure_ends(search, ends, step);
+    else if (search->drift_belief < DRIFT_BELIEF)
+        locate_or_check_gap(search, step);
+    else if (!layout_only)
+        g_array_append_vals(step->verdict.drift, (SearchDrift[]){drift_of(search, &ends->estimate)},
+                            1);
+}
+
+/* Whether placement has misled the measurements at offset 0, or hides the gap from them. */
+static bool needs_averaging(const Search *search, const PairedComparison *ends)
+{
+    for (guint i = 0; i < search->settled->len; i++)
+        if (g_array_index(search->settled, Settled, i).layout)
+            return true;
+    return ends->cause == PLACEMENT_CODE && !largest_culprit(search) &&
+           ends_of(search)->change / log(ends->estimate.ratio) < 0.5;
+}
+
+static bool ends_are_one_program(const Search *search)
+{
+    const SearchNode *nodes = search->input->nodes;
+    return nodes[search->older].identity &&
+           nodes[search->older].identity == nodes[search->newer].identity;
+}
+
+static void list_remaining(const Search *search, bool all, GArray *remaining)
+{
+    for (guint v = 0; v < search->input->node_count; v++)
+        if (search->prior[v] > 0 &&
+            (all || search->zone_belief[search->zone_of[v]] >= REMAINING_BELIEF))
+            g_array_append_val(remaining, v);
+}
+
+static void finish(const Search *search, bool out_of_budget, SearchStep *step)
+{
+    SearchVerdict *verdict = &step->verdict;
+    step->action = SEARCH_DONE;
+    step->seconds_left = 0;
+    g_array_set_size(step->builds, 0);
+    g_array_set_size(step->probes, 0);
+    g_array_set_size(step->ahead, 0);
+
+    if (verdict->changes->len || verdict->drift->len)
+        verdict->outcome = SEARCH_FOUND;
+    else
+        verdict->outcome = out_of_budget ? SEARCH_INCONCLUSIVE : SEARCH_NO_CHANGE;
+    verdict->ends = ends_are_one_program(search) ? (PairedEstimate){.ratio = 1, .low = 1, .high = 1}
+                                                 : findings_judge_ends(search, false).estimate;
+}
+
+static double unexplained(const Search *search, const SearchVerdict *verdict)
+{
+    const Settled *culprit = largest_culprit(search);
+    if ((culprit && culprit->censored) || isinf(ends_of(search)->error))
+        return NAN;
+    return verdict->drift->len ? 1 : exp(search->gap);
+}
+
+SearchStep *search_next(const SearchInput *input)
+{
+    g_return_val_if_fail(input->node_count >= 2, NULL);
+    SearchStep *step = step_new();
+    g_auto(Search) search = {.input = input};
+    range_load(&search);
+    edges_load(&search);
+    zones_load(&search);
+    findings_load(&search, &step->verdict);
+
+    PairedComparison ends = findings_judge_ends(&search, true);
+    search.averaged = needs_averaging(&search, &ends);
+    edges_summarise(&search);
+    levels_fit(&search);
+    belief_update(&search);
+
+    step->action = SEARCH_DONE;
+    if (!ends_are_one_program(&search))
+        plan(&search, &ends, step);
+    bool unfinished = step->action != SEARCH_DONE;
+    if (unfinished && step->phase != SEARCH_PHASE_ACCOUNT)
+        list_remaining(&search, step->phase == SEARCH_PHASE_ENDS, step->verdict.remaining);
+    if (unfinished && step->phase == SEARCH_PHASE_ENDS && search.drift_belief < DRIFT_BELIEF) {
+        probes_choose(&search, MAX(input->machines, 1), step->ahead);
+        step->seconds_left = forecast(&search, 1);
+    }
+    if (!unfinished || search.spent_seconds >= input->budget_seconds)
+        finish(&search, unfinished, step);
+
+    step->verdict.unexplained = unexplained(&search, &step->verdict);
+    step->belief = g_steal_pointer(&search.belief);
+    return step;
+}

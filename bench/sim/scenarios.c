@@ -1,0 +1,100 @@
+/* The histories that the simulator tries. */
+#include "bench/sim/scenarios.h"
+
+#include <math.h>
+
+static guint random_commit(World *world)
+{
+    return g_rand_int_range(world->random, 1, (gint32)world->count);
+}
+
+static void shape_step(World *world, double ratio)
+{
+    world_add_step(world, random_commit(world), ratio);
+}
+
+static void shape_diluted(World *world, double ratio)
+{
+    shape_step(world, ratio);
+    world->diluting = true;
+}
+
+/* As recorded for a float loop in Lua: 20% at one offset, and a shift every eleventh commit. */
+static void shape_placement(World *world, double ratio)
+{
+    shape_step(world, ratio);
+    world->placement = log(1.2);
+    for (guint i = 0; i < world->count / 11; i++)
+        world_add_shift(world, random_commit(world),
+                        g_rand_int_range(world->random, 1, PAIRED_OFFSETS));
+}
+
+static void shape_two_steps(World *world, double ratio)
+{
+    shape_step(world, ratio);
+    shape_step(world, sqrt(ratio));
+}
+
+const Scenario SCENARIOS[] = {
+    {"step", "one step at a random commit", shape_step},
+    {"diluted", "the step shrinks in slow spells", shape_diluted},
+    {"placement", "many commits also shift code, which costs or saves 20%", shape_placement},
+    {"two-steps", "a second step of half the size", shape_two_steps},
+    {NULL, NULL, NULL},
+};
+
+enum {
+    FIELD_BINARY = 2,
+    FIELD_WORKLOAD,
+    FIELD_TIMES
+};
+
+static Commit commit_of(char **fields)
+{
+    Commit commit = {.level = INFINITY, .broken = g_str_equal(fields[FIELD_BINARY], "unbuildable")};
+    if (commit.broken)
+        return commit;
+    commit.binary = g_ascii_strtoull(fields[FIELD_BINARY], NULL, 16);
+    for (char **time = &fields[FIELD_TIMES]; *time; time++)
+        commit.level = fmin(commit.level, log(g_ascii_strtod(*time, NULL)));
+    return commit;
+}
+
+GArray *history_read(const char *path, const char *workload, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+
+    g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(Commit));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, ",", -1);
+        if (g_strv_length(fields) > FIELD_TIMES && g_str_equal(fields[FIELD_WORKLOAD], workload))
+            g_array_append_vals(history, (Commit[]){commit_of(fields)}, 1);
+    }
+
+    Commit *commits = (Commit *)history->data;
+    if (history->len < 2 || commits[0].broken || commits[history->len - 1].broken) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s has no history of workload %s whose ends build", path, workload);
+        return NULL;
+    }
+    for (guint v = 0; v < history->len; v++)
+        for (guint other = 0; other < history->len; other++)
+            if (commits[other].binary == commits[v].binary)
+                commits[v].level = fmin(commits[v].level, commits[other].level);
+    return g_steal_pointer(&history);
+}
+
+void history_apply(const GArray *history, World *world)
+{
+    const Commit *recorded = (const Commit *)history->data;
+    for (guint v = 0; v < history->len; v++) {
+        Commit *commit = &world->commits[v];
+        commit->broken = recorded[v].broken;
+        commit->binary = recorded[v].binary;
+        commit->level = commit->broken ? commit[-1].level : recorded[v].level - recorded[0].level;
+        world->nodes[v].fixed_placement = true; /* only offset 0 was recorded */
+    }
+}
