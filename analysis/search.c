@@ -327,7 +327,7 @@ static void account(const Search *search, const Settled *culprit, SearchStep *st
 
     double pair_seconds = search->spent_seconds / search->input->pair_count;
     double effort = CLAMP(mean_build_seconds(search) / pair_seconds / 2, least_effort, most_effort);
-    if ((gap > least && gap > suspicious_z * error) || gap + suspicious_z * error > large * least)
+    if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large * least)
         effort *= suspicious_effort;
     if (pairs_on(search, stretch) < effort * (search->averaged ? PAIRED_OFFSETS : 1)) {
         step->phase = SEARCH_PHASE_ACCOUNT;

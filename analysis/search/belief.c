@@ -68,6 +68,7 @@ static void weigh_edge(const Search *search, const Edge *edge, const double *zon
 {
     Observation seen = {0};
     seen.residual = levels_residual(search, edge, &seen.variance);
+    seen.variance += pow(edge->dilution / 2, 2); /* a bound counts as two standard errors */
     if (isinf(seen.variance))
         return;
     for (guint zone = 0; zone < search->zone_count; zone++)

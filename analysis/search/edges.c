@@ -306,8 +306,7 @@ static void summarise_edge(const Search *search, Edge *edge, const double noise[
         summary = (Summary){edge->at_offset[0], edge->error_at_offset[0], summary.dilution};
     edge->change = summary.change;
     edge->error = summary.error;
-    /* The dilution that remains possible is a bound, so it counts as two standard errors. */
-    edge->dilution = summary.dilution * fabs(summary.change) / 2;
+    edge->dilution = summary.dilution * fabs(summary.change);
 }
 
 void edges_summarise(Search *search)

@@ -10,29 +10,35 @@
 /* A settled step explains all of its own edge, however vague its size is. */
 #define EXPLAINED_VARIANCE 1e-10
 
-static double variance_of(const Edge *edge)
+/* The size of a settled step. The edge of a merge also spans the steps on its branch. */
+static double size_of(const Search *search, const Settled *step)
 {
-    return edge->error * edge->error + edge->dilution * edge->dilution;
+    double size = step->edge->change;
+    for (guint i = 0; i < search->settled->len; i++) {
+        const Settled *other = &g_array_index(search->settled, Settled, i);
+        if (other->node < step->node &&
+            zones_span(search, search->zone_of[other->node], step->edge))
+            size -= size_of(search, other);
+    }
+    return size;
 }
 
 double levels_residual(const Search *search, const Edge *edge, double *variance)
 {
     double residual = edge->change;
-    *variance = variance_of(edge);
+    *variance = edge->error * edge->error;
     for (guint i = 0; i < search->settled->len; i++) {
         const Settled *step = &g_array_index(search->settled, Settled, i);
-        int span = zones_span(search, search->zone_of[step->node], edge);
-        /* The edge of a merge also spans the steps on its branch, which `change` leaves out. */
-        bool merge = search->input->nodes[step->node].parent_count > 1;
-        if (step->edge == edge && !merge) {
+        if (step->edge == edge) {
             *variance = EXPLAINED_VARIANCE;
             return 0;
         }
+        int span = zones_span(search, search->zone_of[step->node], edge);
         if (span == 0 || isinf(step->edge->error))
             continue;
-        residual -=
-            span * (merge && step->blamed && !step->layout ? step->change : step->edge->change);
-        *variance += variance_of(step->edge);
+        residual -= span * size_of(search, step);
+        /* Dilution cannot fake a change, but it can spoil the difference of two. */
+        *variance += pow(step->edge->error, 2) + pow(step->edge->dilution + edge->dilution, 2);
     }
     return residual;
 }
