@@ -1,0 +1,11 @@
+/* The counter table: all that is read in a run, for both sides, with intervals. */
+#pragma once
+
+#include "runner/explain/evidence.h"
+
+/* Adds "counters", from the request's pairs and as many more as the table needs. */
+gboolean counters_report(Evidence *evidence, GError **error);
+/* The table's row for `name`; NULL where that was not read. */
+json_object *counters_find(const Evidence *evidence, const char *name);
+/* The number at `index` in the pair under `key`; NAN where there is none. */
+double counters_number(json_object *row, const char *key, int index);
