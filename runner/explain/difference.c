@@ -82,8 +82,7 @@ static void add_function(const Evidence *evidence, const Match *match, json_obje
         saved[side] = decoded ? code_frame(function).saved_registers : NAN;
         bytes[side] = decoded ? code_frame(function).bytes : NAN;
         if (function && function->ranges->len)
-            file = source_line((Place){function, g_array_index(function->ranges, Range, 0).start})
-                       .file;
+            file = source_line(function_entry(function)).file;
     }
     json_set_text(json, "name", match->name);
     json_set_text(json, "module", match->image->name);

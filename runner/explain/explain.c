@@ -90,8 +90,7 @@ static void note_image_limits(Evidence *evidence, const Match *match)
         evidence_limit(evidence, "function names and source lines",
                        "Leave the strip step out of the build command.", "%s is stripped",
                        image->name);
-    else if (function->ranges->len &&
-             !source_unit((Place){function, g_array_index(function->ranges, Range, 0).start}))
+    else if (function->ranges->len && !source_unit(function_entry(function)))
         evidence_limit(evidence, "source lines",
                        "Compile with -g, or call the compiler by a name on PATH.",
                        "%s has code without debug information", image->name);

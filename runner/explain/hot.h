@@ -1,20 +1,17 @@
-/* Which of a checkout's functions and source files a benchmark spends its time in. */
+/* Which lines of a checkout's source a benchmark spends its time in. */
 #pragma once
 
 #include "runner/runner.h"
 
 typedef struct {
-    char *name;
-    double share; /* of all samples, callees aside; from 0 to 1 */
-    /* Relative to the checkout; may be empty. With debug information, the compiled file and the
-     * headers whose code ran in it. Without, the files that seem to define it. Headers that only
-     * give it macros or types are not among them. */
-    GStrv files;
-} HotFunction;
+    const char *file; /* relative to the checkout; interned */
+    char *text;       /* trimmed; no other line of the file has the same */
+    /* Of all samples, from 0 to 1. Each line of a macro has that of all the lines that use it. */
+    double share;
+} HotLine;
 
-/* Profiles one run of `build`, which needs no debug information. Returns an array of HotFunction,
- * hottest first, that owns their strings. It is empty where nothing could be learnt: the program
- * is stripped or not the checkout's, or the kernel refuses to profile. Time in other code, such as
- * the C library's, is left out, so the shares may add up to far less than 1. */
-GArray *hot_functions(Runner *runner, const Build *build, const Benchmark *benchmark,
-                      GError **error);
+/* Profiles one run of `build`, which needs debug information. Returns an array of HotLine, hottest
+ * first, that owns their text: the lines with samples, and the definitions of the macros that those
+ * use, directly or not. It is empty where nothing could be learnt: the program is stripped or not
+ * the checkout's, or the kernel refuses to profile. */
+GArray *hot_lines(Runner *runner, const Build *build, const Benchmark *benchmark, GError **error);

@@ -1,6 +1,8 @@
 /* Finds the hunks that reach a function: by its lines, the macros on them, or its files. */
 #include "runner/explain/hunks.h"
 
+#include "runner/explain/macros.h"
+
 /* Nobody reads more, and a report stays small. */
 #define MAX_HUNKS 20
 
@@ -14,18 +16,12 @@ typedef enum {
 
 static const char *const reach_names[] = {"line", "macro", "file"};
 
-typedef struct {
-    const char *file;
-    int first, last; /* lines */
-    char *body;
-} Macro;
-
 /* What one build of a function was made from. */
 typedef struct {
-    Place entry;
-    GHashTable *lines;  /* a set of "FILE:LINE" */
-    GHashTable *words;  /* a set: the identifiers on those lines, and in the macros among them */
-    GHashTable *macros; /* Macro to its name, which the branches of an #if may share */
+    const Function *function;
+    GHashTable *lines; /* a set of "FILE:LINE" */
+    GPtrArray *files;
+    Macros *macros; /* those that its hot lines use have weight */
 } Origin;
 
 static const char *path_of(const DiffFile *file, int side)
@@ -69,108 +65,53 @@ gboolean hunks_follow(const GArray *diff, int side, SourceLine *line)
     return TRUE;
 }
 
-static void macro_free(gpointer macro)
-{
-    g_free(((Macro *)macro)->body);
-    g_free(macro);
-}
-
-static void read_macros(Origin *origin, Sources *sources, const char *file)
-{
-    g_autoptr(GRegex) define = g_regex_new("^\\s*#\\s*define\\s+(\\w+)", 0, 0, NULL);
-    const GPtrArray *lines = sources_lines(sources, file);
-    for (guint i = 0; i < lines->len; i++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!strchr(lines->pdata[i], '#') || !g_regex_match(define, lines->pdata[i], 0, &match))
-            continue;
-        Macro macro = {.file = file, .first = i + 1};
-        GString *body = g_string_new(lines->pdata[i]);
-        while (g_str_has_suffix(lines->pdata[i], "\\") && i + 1 < lines->len)
-            g_string_append(body, lines->pdata[++i]);
-        macro.last = i + 1;
-        macro.body = g_string_free(body, FALSE);
-        g_hash_table_insert(origin->macros, g_memdup2(&macro, sizeof macro),
-                            g_match_info_fetch(match, 1));
-    }
-}
-
-/* Returns whether any was new. */
-static gboolean add_words(GHashTable *words, const char *text)
-{
-    gboolean grew = FALSE;
-    while (text && *text) {
-        size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-        if (length)
-            grew |= g_hash_table_add(words, g_strndup(text, length));
-        text += MAX(length, 1);
-    }
-    return grew;
-}
-
-static void expand_macros(Origin *origin)
-{
-    for (gboolean grew = TRUE; grew;) {
-        grew = FALSE;
-        GHashTableIter macros;
-        g_hash_table_iter_init(&macros, origin->macros);
-        for (gpointer macro, name; g_hash_table_iter_next(&macros, &macro, &name);)
-            if (g_hash_table_contains(origin->words, name))
-                grew |= add_words(origin->words, ((Macro *)macro)->body);
-    }
-}
-
 static void origin_free(gpointer data)
 {
     Origin *origin = data;
     g_hash_table_unref(origin->lines);
-    g_hash_table_unref(origin->words);
-    g_hash_table_unref(origin->macros);
+    g_ptr_array_unref(origin->files);
+    macros_free(origin->macros);
     g_free(origin);
 }
 
+/* `function` may be NULL. */
 static Origin *origin_new(const Evidence *evidence, int side, Function *function)
 {
     Sources *sources = evidence->sides[side].sources;
-    const Tally *samples = evidence->sides[side].profile->samples;
     const GArray *code = code_of(function), *diff = evidence->request->diff;
     Origin *origin = g_new(Origin, 1);
-    *origin = (Origin){{function, code->len ? code_at(code, 0)->address : 0},
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_hash_table_new_full(NULL, NULL, macro_free, g_free)};
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    *origin = (Origin){function, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       code->len ? source_files(function_entry(function)) : g_ptr_array_new(),
+                       macros_new()};
+    for (guint i = 0; i < origin->files->len; i++)
+        macros_read(origin->macros, sources, origin->files->pdata[i]);
+    /* Debug information does not list a header that holds nothing but macros. */
+    for (guint i = 0; code->len && i < diff->len; i++) {
+        const char *path = path_of(&g_array_index(diff, DiffFile, i), side);
+        if (g_regex_match_simple("\\.(h|hh|hpp|inc|def)$", path, 0, 0))
+            macros_read(origin->macros, sources, path);
+    }
     for (guint i = 0; i < code->len; i++) {
         Place place = {function, code_at(code, i)->address};
         SourceLine line = source_line(place);
         if (!line.file)
             continue;
         g_hash_table_add(origin->lines, g_strdup_printf("%s:%d", line.file, line.line));
-        g_hash_table_add(files, (gpointer)line.file);
         /* A large function uses most of its program's macros, so only its hot lines count. */
-        g_autofree char *text = tally_at(samples, place) ? sources_text(sources, line) : NULL;
-        add_words(origin->words, text);
+        double samples = tally_at(evidence->sides[side].profile->samples, place);
+        g_autofree char *text = samples ? sources_text(sources, line) : NULL;
+        macros_use(origin->macros, text, samples);
     }
-    for (guint i = 0; code->len && i < diff->len; i++) {
-        const char *path = path_of(&g_array_index(diff, DiffFile, i), side);
-        if (g_regex_match_simple("\\.(h|hh|hpp|inc|def)$", path, 0, 0))
-            g_hash_table_add(files, (gpointer)path);
-    }
-    g_autoptr(GList) paths = g_hash_table_get_keys(files);
-    for (GList *path = paths; path; path = path->next)
-        read_macros(origin, sources, path->data);
-    expand_macros(origin);
     return origin;
 }
 
 static const char *used_macro(const Origin *origin, const char *path, int line)
 {
-    GHashTableIter macros;
-    g_hash_table_iter_init(&macros, origin->macros);
-    for (gpointer key, name; g_hash_table_iter_next(&macros, &key, &name);) {
-        const Macro *macro = key;
-        if (line >= macro->first && line <= macro->last && strcmp(macro->file, path) == 0 &&
-            g_hash_table_contains(origin->words, name))
-            return name;
+    for (guint i = 0; i < origin->macros->all->len; i++) {
+        const Macro *macro = origin->macros->all->pdata[i];
+        if (macro->weight && line >= macro->first && line <= macro->last &&
+            strcmp(macro->file, path) == 0)
+            return macro->name;
     }
     return NULL;
 }
@@ -192,7 +133,7 @@ static Reach find_reach(const Origin *origin, int side, const char *path, const 
             reach = REACH_MACRO;
         }
     }
-    if (reach == REACH_NONE && origin->entry.address && source_includes(origin->entry, path))
+    if (reach == REACH_NONE && g_ptr_array_find(origin->files, g_intern_string(path), NULL))
         return REACH_FILE;
     return reach;
 }
@@ -213,9 +154,8 @@ static void classify(const GPtrArray *origins, const DiffFile *file, const DiffH
         if (reach < best)
             g_ptr_array_set_size(names, 0);
         best = reach;
-        if (!g_ptr_array_find_with_equal_func(names, origin->entry.function->name, g_str_equal,
-                                              NULL))
-            g_ptr_array_add(names, origin->entry.function->name);
+        if (!g_ptr_array_find_with_equal_func(names, origin->function->name, g_str_equal, NULL))
+            g_ptr_array_add(names, origin->function->name);
     }
     if (best == REACH_NONE)
         return;

@@ -28,6 +28,12 @@ typedef struct {
     guint64 address;
 } Place;
 
+/* Where a function with ranges is entered. */
+static inline Place function_entry(const Function *function)
+{
+    return (Place){(Function *)function, g_array_index(function->ranges, Range, 0).start};
+}
+
 struct Image {
     char *path;
     char *name;       /* the same in every build: its path in the checkout, or its base name */

@@ -9,6 +9,7 @@ libperfbisect_a_SOURCES += \
 	runner/explain/hunks.c runner/explain/hunks.h \
 	runner/explain/image.c runner/explain/image.h \
 	runner/explain/listing.c runner/explain/listing.h \
+	runner/explain/macros.c runner/explain/macros.h \
 	runner/explain/profile.c runner/explain/profile.h \
 	runner/explain/recording.c runner/explain/recording.h \
 	runner/explain/remarks.c runner/explain/remarks.h \

@@ -117,19 +117,21 @@ const char *source_unit(Place place)
     return unit ? unit_path(unit, place.function->image->root, dwarf_diename(&unit->die)) : NULL;
 }
 
-gboolean source_includes(Place place, const char *file)
+GPtrArray *source_files(Place place)
 {
+    GPtrArray *paths = g_ptr_array_new();
     Unit *unit = find_unit(place);
     Dwarf_Files *files;
     size_t count;
     if (!unit || dwarf_getsrcfiles(&unit->die, &files, &count) != 0)
-        return FALSE;
+        return paths;
     for (size_t i = 0; i < count; i++) {
         const char *name = dwarf_filesrc(files, i, NULL, NULL);
-        if (g_strcmp0(unit_path(unit, place.function->image->root, name), file) == 0)
-            return TRUE;
+        const char *path = unit_path(unit, place.function->image->root, name);
+        if (path)
+            g_ptr_array_add(paths, (gpointer)path);
     }
-    return FALSE;
+    return paths;
 }
 
 static gboolean is_inlined_call(Dwarf_Die *die, const Function *caller, const char *name)
@@ -155,8 +157,7 @@ gboolean source_inlines(const Function *caller, const char *name)
 {
     if (!caller->ranges->len)
         return FALSE;
-    Unit *unit =
-        find_unit((Place){(Function *)caller, g_array_index(caller->ranges, Range, 0).start});
+    Unit *unit = find_unit(function_entry(caller));
     if (!unit)
         return FALSE;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));

@@ -13,8 +13,8 @@ typedef struct {
 SourceLine source_line(Place place);
 /* The file that was compiled to give `place`, or NULL. */
 const char *source_unit(Place place);
-/* Whether `file` was that file, or is known to have been included by it. */
-gboolean source_includes(Place place, const char *file);
+/* That file, and those that it is known to include: the ones that gave it code or declarations. */
+GPtrArray *source_files(Place place);
 /* Whether a function called `name` was inlined into `caller`. */
 gboolean source_inlines(const Function *caller, const char *name);
 
@@ -22,6 +22,8 @@ gboolean source_inlines(const Function *caller, const char *name);
 typedef struct Sources Sources;
 Sources *sources_new(const char *root);
 void sources_free(Sources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
 /* The lines of `file`, without their ends. Empty where it cannot be read. */
 const GPtrArray *sources_lines(Sources *sources, const char *file);
 /* One line, trimmed; NULL where it cannot be read. The caller frees it. */
