@@ -6,9 +6,8 @@
 /* Larger files are generated, and slow to compare. */
 #define MAX_FILE_BYTES (4 << 20)
 
-/* The caller holds the lock. */
-static git_diff *compare(Repo *repo, const CommitId *older, const CommitId *newer,
-                         gboolean with_content, GError **error)
+git_diff *repo_compare(Repo *repo, const CommitId *older, const CommitId *newer,
+                       gboolean with_content, GError **error)
 {
     g_autoptr(git_tree) from = repo_tree(repo, older, error);
     g_autoptr(git_tree) to = from ? repo_tree(repo, newer, error) : NULL;
@@ -34,7 +33,7 @@ static git_diff *compare(Repo *repo, const CommitId *older, const CommitId *newe
 GStrv repo_changed_paths(Repo *repo, const CommitId *older, const CommitId *newer, GError **error)
 {
     REPO_LOCKED(repo);
-    g_autoptr(git_diff) diff = compare(repo, older, newer, FALSE, error);
+    g_autoptr(git_diff) diff = repo_compare(repo, older, newer, FALSE, error);
     if (!diff)
         return NULL;
     GStrv paths = g_new0(char *, git_diff_num_deltas(diff) + 1);
@@ -133,7 +132,7 @@ GArray *repo_diff(Repo *repo, const CommitId *older, const CommitId *newer, size
                   GError **error)
 {
     REPO_LOCKED(repo);
-    g_autoptr(git_diff) diff = compare(repo, older, newer, TRUE, error);
+    g_autoptr(git_diff) diff = repo_compare(repo, older, newer, TRUE, error);
     if (!diff)
         return NULL;
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(DiffFile));
@@ -152,44 +151,4 @@ GArray *repo_diff(Repo *repo, const CommitId *older, const CommitId *newer, size
         }
     }
     return g_steal_pointer(&files);
-}
-
-/* Fills in all of `move` but its repository. */
-static gboolean find_move(Repo *repo, const CommitId *older, const CommitId *newer,
-                          SubmoduleMove *move, GError **error)
-{
-    REPO_LOCKED(repo);
-    g_autoptr(git_diff) diff = compare(repo, older, newer, FALSE, error);
-    for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
-        if (g_str_equal(delta->new_file.path, ".gitmodules"))
-            continue;
-        if (move->path || delta->old_file.mode != GIT_FILEMODE_COMMIT ||
-            delta->new_file.mode != GIT_FILEMODE_COMMIT)
-            return FALSE;
-        move->path = g_strdup(delta->new_file.path);
-        move->older = id_of(&delta->old_file.id);
-        move->newer = id_of(&delta->new_file.id);
-    }
-    return move->path != NULL;
-}
-
-SubmoduleMove *repo_submodule_move(Repo *repo, const CommitId *older, const CommitId *newer,
-                                   GError **error)
-{
-    g_autoptr(SubmoduleMove) move = g_new0(SubmoduleMove, 1);
-    if (!find_move(repo, older, newer, move, error))
-        return NULL;
-    const CommitId both[] = {move->older, move->newer};
-    move->repo = submodule_open(repo, newer, move->path, both, G_N_ELEMENTS(both), error);
-    return move->repo ? g_steal_pointer(&move) : NULL;
-}
-
-void submodule_move_free(SubmoduleMove *move)
-{
-    if (!move)
-        return;
-    repo_close(move->repo);
-    g_free(move->path);
-    g_free(move);
 }

@@ -26,16 +26,3 @@ GArray *repo_diff(Repo *repo, const CommitId *older, const CommitId *newer, size
 
 /* An array of DiffHunk without context: the lines in which two texts differ. */
 GArray *diff_texts(const char *older, const char *newer);
-
-typedef struct {
-    char *path;
-    Repo *repo; /* the submodule's own, which has both commits */
-    CommitId older, newer;
-} SubmoduleMove;
-
-/* Where all that differs is the commit of one submodule (and perhaps .gitmodules), returns that
- * move. Otherwise NULL, with `error` set only if something failed. */
-SubmoduleMove *repo_submodule_move(Repo *repo, const CommitId *older, const CommitId *newer,
-                                   GError **error);
-void submodule_move_free(SubmoduleMove *move);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SubmoduleMove, submodule_move_free)

@@ -118,11 +118,19 @@ char *mirror_of(const char *name, const char *url, GError **error);
 /* `url` without a user name and password. */
 char *url_without_login(const char *url);
 
-/* snapshot.c */
+/* diff.c */
 
-/* Stores an object among our own, never among the user's. */
-gboolean repo_write_object(Repo *repo, git_object_t type, const char *data, size_t size,
-                           CommitId *out, GError **error);
+/* The caller holds the lock. With `with_content`, renames are found and files may be read. */
+git_diff *repo_compare(Repo *repo, const CommitId *older, const CommitId *newer,
+                       gboolean with_content, GError **error);
+
+/* writer.c */
+
+/* A handle for one thread, which reads all the objects of `repo` but writes only our own. */
+git_repository *repo_open_writer(Repo *repo, GError **error);
+/* Stores `commit`, whose `id` does not count. */
+gboolean writer_add_commit(git_repository *writer, const CommitInfo *commit, CommitId *out,
+                           GError **error);
 
 /* submodules.c */
 

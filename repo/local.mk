@@ -12,7 +12,9 @@ libperfbisect_a_SOURCES += \
 	repo/refs.c repo/refs.h \
 	repo/repo.h \
 	repo/snapshot.c \
-	repo/submodules.c
+	repo/submodules.c \
+	repo/unfold.c repo/unfold.h \
+	repo/writer.c
 
 check_PROGRAMS += tests/unit/checkout tests/unit/repo
 tests_unit_checkout_LDADD = $(UNIT_LIBS)

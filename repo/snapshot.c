@@ -83,20 +83,6 @@ static char *write_tree(Repo *repo, const char *scratch, GError **error)
     return command_run(&staging, ARGS(GIT_STAGING, "write-tree", "--missing-ok"), error);
 }
 
-gboolean repo_write_object(Repo *repo, git_object_t type, const char *data, size_t size,
-                           CommitId *out, GError **error)
-{
-    g_autoptr(git_odb) odb = NULL;
-    git_oid oid;
-    if (!paths_make_folder(repo->own_objects, error))
-        return FALSE;
-    if (git_odb_open(&odb, repo->own_objects) != 0 ||
-        git_odb_write(&oid, odb, data, size, type) != 0)
-        return fail_git(error, PB_ERROR_FAILED, "write to %s", repo->own_objects);
-    *out = id_of(&oid);
-    return TRUE;
-}
-
 gboolean repo_snapshot_work_tree(Repo *repo, CommitId *out, GError **error)
 {
     if (!repo->work_tree)
@@ -120,10 +106,12 @@ gboolean repo_snapshot_work_tree(Repo *repo, CommitId *out, GError **error)
         return TRUE;
 
     /* With the time of HEAD, the id depends on the content alone. */
-    g_autofree char *signature =
-        g_strdup_printf("perfbisect <> %" G_GINT64_FORMAT " +0000", head->time);
-    g_autofree char *commit =
-        g_strdup_printf("tree %s\nparent %s\nauthor %s\ncommitter %s\n\nUncommitted changes\n",
-                        tree, head->id.hex, signature, signature);
-    return repo_write_object(repo, GIT_OBJECT_COMMIT, commit, strlen(commit), out, error);
+    CommitInfo snapshot = {.tree = commit_id_from(tree),
+                           .subject = "Uncommitted changes",
+                           .author = "perfbisect",
+                           .time = head->time,
+                           .parents = &head->id,
+                           .parent_count = 1};
+    g_autoptr(git_repository) writer = repo_open_writer(repo, error);
+    return writer && writer_add_commit(writer, &snapshot, out, error);
 }

@@ -83,6 +83,9 @@ gboolean reader_add_json(Reader *reader, const Column *column, json_object *numb
     /* json-c gives this for any larger whole number. */
     gboolean clipped =
         json_object_is_type(number, json_type_int) && json_object_get_uint64(number) == G_MAXUINT64;
-    return reader_add(reader, column, clipped ? "over 64 bits" : json_object_get_string(number),
+    g_autofree char *name = g_strstrip(g_strdup(column->name));
+    Column tidy = *column;
+    tidy.name = name;
+    return reader_add(reader, &tidy, clipped ? "over 64 bits" : json_object_get_string(number),
                       error);
 }

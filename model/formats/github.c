@@ -9,7 +9,7 @@ static gboolean read_document(Reader *reader, json_object *document, GError **er
         json_object *value = member(entry, "value");
         if (!value && !unit)
             continue;
-        if (!name)
+        if (!name || !*name)
             return fail(error, PB_ERROR_INVALID, "Entry %zu of the results has no name.", i + 1);
         Column column = {.name = name,
                          .metric = unit && unit_seconds(unit) > 0 ? "time" : "value",

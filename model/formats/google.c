@@ -40,6 +40,9 @@ static gboolean read_row(Reader *reader, json_object *row, const char *name, GEr
     const char *unit = member_text(row, "time_unit");
     Column column = {
         .name = name, .metric = "time", .unit = unit ? unit : "ns", .better = BETTER_LOWER};
+    if (unit_seconds(column.unit) == 0)
+        return fail(error, PB_ERROR_INVALID,
+                    "The time of %s is in \"%s\", which is no unit of time.", name, unit);
     if (!reader_add_json(reader, &column, member(row, "real_time"), error))
         return FALSE;
     json_object *cpu_time = member(row, "cpu_time");
@@ -73,6 +76,8 @@ static gboolean read_document(Reader *reader, json_object *document, GError **er
     for (size_t i = 0; i < json_length(rows); i++) {
         json_object *row = json_at(rows, i);
         const char *name = member_text(row, member(row, "run_name") ? "run_name" : "name");
+        if (!name && member(row, "real_time"))
+            return fail(error, PB_ERROR_INVALID, "Row %zu of the results has no name.", i + 1);
         if (name && is_sample(reader, row, name, seen) && !read_row(reader, row, name, error))
             return FALSE;
     }

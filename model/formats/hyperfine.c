@@ -24,9 +24,10 @@ static gboolean check_exits(json_object *result, const char *name, GError **erro
     json_object *codes = member(result, "exit_codes");
     for (size_t i = 0; i < json_length(codes); i++) {
         const char *code = json_object_get_string(json_at(codes, i));
+        double status;
         if (!code)
             return fail(error, PB_ERROR_INVALID, "Under hyperfine, a signal ended %s.", name);
-        if (!g_str_equal(code, "0"))
+        if (!number_parse(code, &status, NULL) || status != 0)
             return fail(error, PB_ERROR_INVALID, "Under hyperfine, %s exited %s.", name, code);
     }
     return TRUE;
@@ -35,8 +36,9 @@ static gboolean check_exits(json_object *result, const char *name, GError **erro
 static gboolean read_result(Reader *reader, json_object *result, GError **error)
 {
     const char *command = member_text(result, "command");
-    if (!command)
-        return TRUE;
+    if (!command || !*command)
+        return !member(result, "times") ||
+               fail(error, PB_ERROR_INVALID, "One of hyperfine's results names no command.");
     g_autofree char *name = name_of(result, command);
     if (!check_exits(result, name, error))
         return FALSE;

@@ -3,11 +3,12 @@
 
 #include <string.h>
 
-/* Group 2 is whatever separator the user chose. A raw event, cpu/event=1,umask=2/, holds commas. */
+/* Group 2 is the separator that the user chose. A raw event, cpu/event=1,umask=2/, holds commas. */
+#define SEPARATOR "[ \"]*+\\2[ \"]*+"
+#define EVENT "([a-z][\\w.-]{0,200}+/[^/\\n]{0,400}+/\\w*+|[a-z][\\w.:=-]{0,200}+)"
 #define ROW                                                                                        \
-    "^[ \\t]*+(<not [a-z]+>|nan|inf|[0-9][0-9.,]{0,40}?)([,;|:@#\\t])([a-z]{0,20})\\2"             \
-    "([a-z][\\w.-]{0,200}/[^/\\n]{0,400}/\\w{0,9}|[a-z][\\w.:=-]{0,200}?)\\2"                      \
-    "(?:[0-9.,]{1,9}%\\2)?[0-9]{1,20}\\2[0-9]"
+    "^[ \\t\"]*+(.{1,60}?)\"?([,;|\\t])[ \"]*+([^,;|\\s\"0-9]{0,20}+)" SEPARATOR EVENT SEPARATOR   \
+    "(?:[0-9.,]{1,9}%" SEPARATOR ")?[0-9][0-9.]*+" SEPARATOR
 
 static gboolean read_row(Reader *reader, const GMatchInfo *match, GError **error)
 {
@@ -17,10 +18,13 @@ static gboolean read_row(Reader *reader, const GMatchInfo *match, GError **error
         reader_note(reader, "perf gave %s for %s.", value, event);
         return TRUE;
     }
+    /* A table that the benchmark itself prints. */
+    if (!g_ascii_isdigit(*value) && *unit && !g_str_equal(unit, "msec"))
+        return TRUE;
     if (strchr(value, *separator))
         return fail(error, PB_ERROR_INVALID,
-                    "perf gave \"%s\" for %s, where the comma may part two fields or mark "
-                    "decimals. Run it with LC_ALL=C, and without -I.",
+                    "perf gave \"%s\" for %s, which is several fields or a number with a decimal "
+                    "comma. Run it with LC_ALL=C, and without -I or -A.",
                     value, event);
     Column column = {.name = "perf", .metric = event, .unit = unit};
     return reader_add(reader, &column, value, error);

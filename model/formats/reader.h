@@ -67,5 +67,5 @@ gboolean reader_each_document(Reader *reader, const char *telltale, DocumentRead
 /* The member of that name in any letter case; NULL where it is absent or null. */
 json_object *member(json_object *object, const char *key);
 const char *member_text(json_object *object, const char *key);
-/* reader_add for a JSON number, or one that is written as text. */
+/* reader_add for a JSON number, or one that is written as text. Spaces around the name go. */
 gboolean reader_add_json(Reader *reader, const Column *column, json_object *number, GError **error);

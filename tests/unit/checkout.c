@@ -1,5 +1,6 @@
 /* Checkouts of every kind of repository, snapshots of working trees, and patches. */
 #include "repo/diff.h"
+#include "repo/unfold.h"
 #include "tests/unit/repositories.h"
 
 #define LINEAR "new r; mkdir d; echo deep > d/x; for n in a b c; do save $n; done; cd ..;"
@@ -101,17 +102,32 @@ TEST(submodules_are_at_each_revisions_own_commit)
     expect_unavailable("r", "HEAD", "submodule my lib");
 }
 
-TEST(a_commit_that_only_moves_a_submodule_is_told_apart)
+TEST(a_move_of_a_submodule_unfolds_into_its_steps)
 {
-    sh(NESTED "cd r; save three");
+    sh(NESTED "(cd inner; save i3; save i4); (cd lib; git -C inner pull -q; git commit -qam bump);"
+              "cd r; git -C 'my lib' pull -q; git commit -qam three; git tag three;"
+              "git_ submodule -q update --recursive; save four; cd ..;" FINGERPRINT " > before");
     g_autoptr(Repo) repo = opened("r");
-    CommitId one = resolved(repo, "one"), two = resolved(repo, "two"),
-             three = resolved(repo, "three");
-    assert_null(repo_submodule_move(repo, &one, &three, NULL));
-    g_autoptr(SubmoduleMove) move = repo_submodule_move(repo, &one, &two, NULL);
-    assert_string_equal(move->path, "my lib");
-    assert_string_equal(move->older.hex, resolved(move->repo, "l1").hex);
-    assert_string_equal(move->newer.hex, resolved(move->repo, "l2").hex);
+    CommitId one = resolved(repo, "one"), two = resolved(repo, "two");
+    CommitId three = resolved(repo, "three"), four = resolved(repo, "four");
+    GError *error = NULL;
+    assert_null(repo_unfold(repo, &three, &four, &error));
+    expect_no_error(error);
+    assert_null(repo_unfold(repo, &two, &one, &error));
+    expect_error(&error, PB_ERROR_INVALID, "not an ancestor");
+
+    g_autoptr(Unfolding) outer = repo_unfold(repo, &one, &three, NULL);
+    assert_string_equal(outer->path, "my lib");
+    assert_int_equal(outer->steps, 2);
+
+    g_autoptr(Unfolding) nested = repo_unfold(repo, &two, &three, NULL);
+    assert_string_equal(nested->path, "my lib/inner");
+    g_autofree char *middle = g_strconcat(nested->newer.hex, "~1", NULL);
+    CommitId stand_in = resolved(repo, middle);
+    assert_string_equal(unfolding_original(nested, &stand_in)->hex,
+                        resolved(nested->repo, "i3").hex);
+    expect_checkout("r", middle, SHOW_NESTED, "l2\ni3");
+    expect_output(FINGERPRINT " | diff before -", "");
 }
 
 TEST(lfs_files_hold_their_content)
@@ -225,7 +241,7 @@ int main(void)
         IN_SCRATCH(bare_linked_sparse_and_shared_repositories_work),
         IN_SCRATCH(partial_clones_fetch_what_they_lack),
         IN_SCRATCH(submodules_are_at_each_revisions_own_commit),
-        IN_SCRATCH(a_commit_that_only_moves_a_submodule_is_told_apart),
+        IN_SCRATCH(a_move_of_a_submodule_unfolds_into_its_steps),
         IN_SCRATCH(lfs_files_hold_their_content),
         IN_SCRATCH(the_users_own_filters_run),
         IN_SCRATCH(a_snapshot_holds_the_working_tree_and_leaves_it_alone),

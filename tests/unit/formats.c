@@ -109,7 +109,7 @@ TEST(hyperfine)
     expect(&format,
            "{\"results\": [\n"
            "{\"command\": \"a 1\", \"mean\": 4, \"stddev\": null, \"times\": [1, \"2\", 9],\n"
-           " \"exit_codes\": [0, 0, 0], \"user\": 0.5, \"parameters\": {\"n\": \"1\"}},\n"
+           " \"exit_codes\": [0, 0.0, 0], \"user\": 0.5, \"parameters\": {\"n\": \"1\"}},\n"
            "{\"command\": \"b\", \"median\": 3, \"parameters\": {\"level\": \"7\"}}]}\n",
            "a 1 time 2 s;a 1 user-time 0.5 s;b (level=7) time 3 s;");
     refuse(&format, "{\"results\": [{\"command\": \"a\", \"times\": [1], \"exit_codes\": [3]}]}",
@@ -117,6 +117,7 @@ TEST(hyperfine)
     refuse(&format, "{\"results\": [{\"command\": \"a\", \"times\": [1], \"exit_codes\": [null]}]}",
            "signal");
     refuse(&format, "{\"results\": [{\"command\": \"a\", \"times\": [null]}]}", "no value");
+    refuse(&format, "{\"results\": [{\"times\": [1]}]}", "no command");
     refuse(&format, "{\"results\": []}", "no figure");
     refuse(&format, "{\"results\":\n[{\"command\": \"a\", \"times\": [1",
            "line 2: it is cut short");
@@ -212,6 +213,10 @@ TEST(perf)
            "9,,cpu/event=0x3c,umask=0/u,1500000,100.00,,\n",
            "perf task-clock 0.0015 s;perf page-faults:u 812 ;perf cpu/event=0x3c,umask=0/u 9 ;");
     expect(&format, "1,50;msec;task-clock;1500000;100,00;;\n", "perf task-clock 0.0015 s;");
+    expect(&format, "name,kind,size,12,3\n\"7\", \"\", \"faults\", \"15\", \"100\"\n",
+           "perf faults 7 ;");
+    refuse(&format, "n/a,msec,task-clock,15,100.00\n3,,faults,15,100.00\n", "not a number");
+    refuse(&format, "CPU0,812,,faults,15,100.00\n", "-A");
     refuse(&format, "1,50,msec,task-clock,1500000,100,00,,\n", "LC_ALL=C");
     refuse(&format, "<not counted>,,cycles,0,0.00,,\n", "<not counted> for cycles");
 }
