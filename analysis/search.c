@@ -319,7 +319,7 @@ static void locate_or_check_gap(const Search *search, SearchStep *step)
 static void account(const Search *search, const Settled *culprit, SearchStep *step)
 {
     const double suspicious_z = 1.5, likely_z = 2, large = 2.5 /* tolerances */;
-    const double least_effort = 2, most_effort = 12, suspicious_effort = 6; /* pairs a stretch */
+    const double least_effort = 2, most_effort = 12, suspicious_effort = 5; /* pairs a stretch */
     double least = tolerance(search, culprit), gap = fabs(search->gap), error = search->gap_error;
     SearchProbe stretch = thinnest_stretch(search);
     if (stretch.a == NO_NODE || gap + error < least)

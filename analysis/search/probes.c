@@ -99,11 +99,11 @@ static void guess_broken(const SearchNode *nodes, Stop *stops, guint count)
     }
 }
 
-/* Within 2% of the entropy of a coin with this bias, in bits, and much cheaper. */
+/* The doubt about a yes or no with this chance, from 0 to 1. It values near-certain answers less
+ * than entropy does, which saved runs in simulation: the confirmation checks those anyway. */
 static double information(double chance)
 {
-    double root = sqrt(fmax(4 * chance * (1 - chance), 0));
-    return root * sqrt(root);
+    return fmax(4 * chance * (1 - chance), 0);
 }
 
 static double run_seconds(const Search *search, guint node, double otherwise)

@@ -236,14 +236,14 @@ static void finds_several_steps_largest_first(void **state G_GNUC_UNUSED)
 {
     for (guint trial = 0; trial < TRIALS; trial++) {
         g_autoptr(World) world = world_for(trial, 200);
-        world_add_step(world, 20, 1.12);
-        world_add_step(world, 90, 1.6);
-        world_add_step(world, 170, 1.3);
+        world_add_step(world, 20, 1.2);
+        world_add_step(world, 90, 1.8);
+        world_add_step(world, 170, 1.45);
         g_autoptr(SearchStep) step = search(world);
         assert_int_equal(step->verdict.changes->len, 3);
-        assert_change(step, 0, 90, 90, 1.6);
-        assert_change(step, 1, 170, 170, 1.3);
-        assert_change(step, 2, 20, 20, 1.12);
+        assert_change(step, 0, 90, 90, 1.8);
+        assert_change(step, 1, 170, 170, 1.45);
+        assert_change(step, 2, 20, 20, 1.2);
         assert_float_equal(step->verdict.unexplained, 1, trial ? 0.08 : 1e-6);
     }
 }
