@@ -22,6 +22,7 @@ typedef struct {
     /* Where it measures: .perfbisect.yml with the options laid over it, narrowed to the benchmarks
      * asked for, of which there is at least one, and with the user's environment in `env`. */
     Config *config;
+    gboolean typed; /* the benchmark was given as `-- COMMAND...` */
     gboolean no_explain;
 } Arguments;
 

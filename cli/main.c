@@ -13,7 +13,7 @@ static const struct {
     const char *summary;
     const char *heading; /* of the group that starts here */
 } commands[] = {
-    {"run", command_run, "find the commit that changed a benchmark in GOOD..BAD", "Bisect"},
+    {"run", command_run_range, "find the commit that changed a benchmark in GOOD..BAD", "Bisect"},
     {"start", command_start, "begin a bisection whose ends you will mark", NULL},
     {"good", command_mark, "mark a revision as good", NULL},
     {"bad", command_mark, "mark a revision as bad", NULL},

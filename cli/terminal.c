@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static gboolean line_is_live;
+static gint64 live_since; /* when the job would have started, had it never paused */
 static char *last_step;
 
 static gboolean is_terminal(FILE *stream)
@@ -81,22 +82,36 @@ char *progress_describe(const Job *job)
     return g_string_free(line, FALSE);
 }
 
-void progress_show(const Job *job)
+static void draw_live_line(void)
 {
-    g_autofree char *description = progress_describe(job);
-    g_autofree char *line = g_strdup_printf("[%3.0f s] %s", job->seconds, description);
-    if (!is_terminal(stderr)) {
-        if (g_strcmp0(last_step, json_text(job->progress, "step")) != 0)
-            complain("%s\n", line);
-        g_free(last_step);
-        last_step = g_strdup(json_text(job->progress, "step"));
-        return;
-    }
+    double seconds = (double)(g_get_monotonic_time() - live_since) / G_USEC_PER_SEC;
+    g_autofree char *line = g_strdup_printf("[%3.0f s] %s", seconds, last_step);
+    g_autofree char *safe = g_strdelimit(text_printable(line), "\n\t", ' ');
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    g_autofree char *safe = g_strdelimit(text_printable(line), "\n\t", ' ');
     g_autofree char *fitted = g_utf8_substring(
         safe, 0, MIN(g_utf8_strlen(safe, -1), (size.ws_col ? size.ws_col : 80) - 1));
     complain("%s", fitted);
     line_is_live = TRUE;
+}
+
+void progress_tick(void)
+{
+    if (line_is_live)
+        draw_live_line();
+}
+
+void progress_show(const Job *job)
+{
+    g_autofree char *description = progress_describe(job);
+    g_autofree char *previous = last_step;
+    if (is_terminal(stderr)) {
+        last_step = g_steal_pointer(&description);
+        live_since = g_get_monotonic_time() - (gint64)(job->seconds * G_USEC_PER_SEC);
+        draw_live_line();
+        return;
+    }
+    last_step = g_strdup(json_text(job->progress, "step"));
+    if (g_strcmp0(previous, last_step) != 0)
+        complain("[%3.0f s] %s\n", job->seconds, description);
 }

@@ -16,6 +16,8 @@ void say_json(json_object *json);
 /* A job's progress on standard error: one live line on a terminal, a line for each step in a pipe.
  * Printing anything else removes the live line. */
 void progress_show(const Job *job);
+/* Moves the live line's clock on. */
+void progress_tick(void);
 void progress_end(void);
 /* That line, without the time. */
 char *progress_describe(const Job *job);

@@ -10,6 +10,9 @@ typedef gboolean Driver(Session *session, GError **error);
  * commit, and stores the job. */
 gboolean jobs_add(Store *store, Repo *repo, Job *job, const CommitId *from, GError **error);
 
+/* The first half of that, for a job that was stored before its ends were known. */
+gboolean jobs_copy_workload(Repo *repo, const Job *job, const CommitId *from, GError **error);
+
 /* Runs or resumes a stored job under its lock, and stores how it ended: done, failed, or, once
  * `cancellable` fires, interrupted. `sandbox` is NULL to run unconfined. */
 gboolean jobs_run(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,

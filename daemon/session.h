@@ -23,7 +23,10 @@ typedef struct {
     Observer observer;
     json_object *notes; /* what the user should know, for the report */
     gint64 charged;     /* the time up to which job->seconds counts */
+    gint64 stored;      /* when the progress was last stored */
     gint64 next_pair;
+    char *snapshot;
+    GArray *prefetched; /* of BuildRequest */
 } Session;
 
 /* `job`, `store` and the rest are borrowed. */
@@ -34,6 +37,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_close)
 
 /* runner_build(), recorded in the job. */
 Build *session_build(Session *session, const BuildRequest *request, GError **error);
+/* runner_prefetch(), counted in the job's cost. The request has no `env`. */
+void session_prefetch(Session *session, const BuildRequest *request);
+
+/* runner_warm_up(), tried a few times where it fails, as benchmarks do now and then. A failure that
+ * stays is stored, with its log, as a lone sample whose purpose is "warm-up". */
+const Footprint *session_warm_up(Session *session, const Build *build, const Benchmark *benchmark,
+                                 double cut_after, GError **error);
 
 /* The id under which this machine's samples of `benchmark` are stored; 0 on failure. */
 gint64 session_context(Session *session, const Benchmark *benchmark, GError **error);

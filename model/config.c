@@ -3,6 +3,7 @@
 
 #include "model/error.h"
 #include "model/fields.h"
+#include "model/formats/formats.h"
 #include "model/text.h"
 
 #define DEFAULT_TIMEOUT (10 * 60)
@@ -78,6 +79,8 @@ gboolean benchmark_check(const Benchmark *benchmark, GError **error)
     if (benchmark->output && !benchmark->pattern && !benchmark->format)
         return fail(error, PB_ERROR_INVALID, "give the format or pattern by which to read %s.",
                     benchmark->output);
+    if (benchmark->format && !formats_check(benchmark->format, error))
+        return FALSE;
     g_autoptr(GRegex) regex =
         benchmark->pattern ? g_regex_new(benchmark->pattern, 0, 0, error) : NULL;
     return regex || !benchmark->pattern;
@@ -295,4 +298,10 @@ gboolean config_select(Config *config, const char *const *names, GError **error)
         if (!g_hash_table_contains(picked, config->benchmarks->pdata[i]))
             g_ptr_array_remove_index(config->benchmarks, i);
     return TRUE;
+}
+
+gboolean benchmark_is_timed(const Benchmark *benchmark)
+{
+    return !benchmark->pattern && !benchmark->format &&
+           (!benchmark->metric || g_str_equal(benchmark->metric, "time"));
 }

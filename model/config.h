@@ -60,3 +60,5 @@ gboolean config_select(Config *config, const char *const *names, GError **error)
 /* Whether its settings make sense together. */
 gboolean benchmark_check(const Benchmark *benchmark, GError **error);
 json_object *benchmark_to_json(const Benchmark *benchmark);
+/* Whether what is followed is the time that its process takes. */
+gboolean benchmark_is_timed(const Benchmark *benchmark);

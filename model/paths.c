@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 
 static char *under_home(const char *in_home, const char *xdg_folder, const char *name)
@@ -79,4 +80,22 @@ int paths_lock(const char *path, int operation, GError **error)
         fail_errno(error, "lock", path);
     close(fd);
     return -1;
+}
+
+gboolean paths_write(const char *path, const char *text, gssize length, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &cause))
+        return TRUE;
+    return fail(error, PB_ERROR_FAILED, "%s.%s", cause->message,
+                cause->code == G_FILE_ERROR_NOSPC
+                    ? " The disk is full: free some space, then try again."
+                    : "");
+}
+
+gboolean paths_is_inside(const char *path, const char *folder)
+{
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *top = realpath(folder, NULL);
+    return real && top && g_str_has_prefix(real, top) && strchr("/", real[strlen(top)]);
 }

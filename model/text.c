@@ -131,3 +131,25 @@ const char *text_nearest(const char *word, const char *const *known)
             nearest = *known;
     return nearest;
 }
+
+char *text_hash(const char *text)
+{
+    char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    hash[16] = '\0';
+    return hash;
+}
+
+int text_compare(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+char *text_end(const char *text, size_t length, size_t bytes)
+{
+    const char *end = text + length;
+    if (length > bytes) {
+        const char *line = memchr(end - bytes, '\n', bytes - 1);
+        text = line ? line + 1 : end - bytes;
+    }
+    return g_utf8_make_valid(text, end - text);
+}

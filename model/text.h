@@ -21,3 +21,9 @@ char *text_ratio(double ratio);
 char *text_printable(const char *text);
 /* The entry of NULL-terminated `known` that `word` is most like. */
 const char *text_nearest(const char *word, const char *const *known);
+/* 16 hex digits that stand for `text` in a key or a file name. */
+char *text_hash(const char *text);
+/* Orders the keys of a GTree of strings. */
+int text_compare(gconstpointer a, gconstpointer b, gpointer unused);
+/* At most the last `bytes` of `text`, from the start of a line where there is one, as UTF-8. */
+char *text_end(const char *text, size_t length, size_t bytes);

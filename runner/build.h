@@ -28,5 +28,8 @@ typedef struct {
     int lock;        /* keeps the cache from removing it */
 } Build;
 
+/* The last `bytes` of its log, from the start of a line. */
+char *build_log_end(const Build *build, size_t bytes);
+
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)

@@ -14,7 +14,7 @@ typedef struct {
 
 void footprint_free(Footprint *footprint);
 
-/* Notes every file and folder that is opened under a folder. */
+/* Notes every file that is opened under a folder. */
 typedef struct Watch Watch;
 /* NULL where the system's limits do not allow it. */
 Watch *watch_start(const char *root);
@@ -24,3 +24,7 @@ GStrv watch_finish(Watch *watch, const char *const *named);
 
 /* A hash of `files` under `root`, and of `salt`. */
 guint64 footprint_identity(const char *root, const char *const *files, const char *salt);
+/* Whether any of `files` is a program or library under both roots, with other loaded sections. */
+gboolean footprint_code_differs(const char *root, const char *other, const char *const *files);
+/* Whether the file is a compiled program, library or object. */
+gboolean footprint_is_binary(const char *path);

@@ -42,14 +42,19 @@ Build *runner_find_build(Runner *runner, const BuildRequest *request);
 void runner_prefetch(Runner *runner, const BuildRequest *request);
 /* Ends the background builds, and waits until they are gone. */
 void runner_stop_prefetching(Runner *runner);
-/* How many builds this runner has finished, not counting those found in the cache. */
-int runner_builds_made(const Runner *runner);
 
 /* Runs the benchmark once, unrecorded, to warm the caches and to see what it uses. Returns that,
  * owned by the runner. Later calls for the same build and benchmark cost nothing, and neither does
- * a build that is the same program as one that has run. */
+ * a build that is the same program as one that has run. `cut_after` is as in RunOptions. */
 const Footprint *runner_warm_up(Runner *runner, const Build *build, const Benchmark *benchmark,
-                                GError **error);
+                                double cut_after, GError **error);
+/* The latest warm-up of that build, or NULL. */
+const Footprint *runner_footprint(const Runner *runner, const Build *build,
+                                  const Benchmark *benchmark);
+/* Whether `moved`, which is `build` at another offset, really differs in what `benchmark` runs.
+ * `build` must be warm. */
+gboolean runner_offset_works(const Runner *runner, const Build *build, const Build *moved,
+                             const Benchmark *benchmark);
 
 typedef struct {
     double cut_after;          /* seconds after which the run is cut short; 0 for never */

@@ -10,9 +10,6 @@
 #include "repo/repo.h"
 #include "runner/build.h"
 
-/* Larger workloads are refused. Data of that size belongs outside, named by an absolute path. */
-#define WORKLOAD_MAX_BYTES (G_GINT64_CONSTANT(2) << 30)
-
 /* The folder of the snapshot called `name`. */
 char *workload_folder(const char *name);
 
@@ -22,6 +19,9 @@ gboolean workload_from_work_tree(const char *snapshot, Repo *repo, const Config 
 /* Fills `snapshot` with the suite and the patch as they are in `commit`. */
 gboolean workload_from_commit(const char *snapshot, Repo *repo, const Config *config,
                               const CommitId *commit, GError **error);
+
+/* A hash of inputs/ and the patch. */
+char *workload_hash(const char *snapshot);
 
 /* The suite's path inside a checkout; NULL where there is none. */
 char *workload_suite_path(const Config *config);
@@ -38,7 +38,5 @@ gboolean workload_install(const char *snapshot, const Build *build, GError **err
 /* Whether `path`, in a checkout, comes from the snapshot. */
 gboolean workload_holds(const char *snapshot, const char *path);
 
-/* The relative paths that a command may name: its words, and the values of its options. */
-GStrv workload_words(const char *command);
-/* The same, over all of a benchmark's commands and its input. */
+/* The relative paths that a benchmark may name: the words of its commands, and its input. */
 GStrv workload_benchmark_words(const Benchmark *benchmark);

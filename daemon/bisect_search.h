@@ -1,0 +1,38 @@
+/* The search for the changes of one benchmark: does what analysis/search.h asks for. */
+#pragma once
+
+#include "daemon/bisect_graph.h"
+#include "daemon/ends.h"
+
+typedef struct {
+    Session *session;
+    const Graph *graph;
+    const Benchmark *benchmark;
+    SearchNode *nodes;
+    gboolean *retried;    /* for each node: this job has tried to build it itself */
+    GArray *figures;      /* of Figure: what is left to follow, the current one first */
+    guint tests;          /* how many searches share the chance of a false alarm */
+    GPtrArray *measured;  /* of SamplePair */
+    GArray *pairs;        /* of SearchPair: those, for the current figure */
+    double spent;         /* measuring time */
+    double build_seconds; /* what a build is expected to take */
+    double run_seconds;   /* the longer of the ends' warm-ups */
+    char *unchecked;      /* why a build could not be relinked, or NULL */
+    SearchStep *step;     /* what to do next, or the verdict */
+} Search;
+
+/* Checks the benchmark on the ends, and replays what the job has measured of it. `benchmarks` is
+ * how many the job searches. */
+Search *search_open(Session *session, const Graph *graph, const Ends *ends,
+                    const Benchmark *benchmark, guint benchmarks, GError **error);
+void search_free(Search *search);
+
+/* Works out the next step, given that measuring may go on for `seconds_left`. */
+void search_plan(Search *search, double seconds_left);
+/* Carries out that step. Sets `*finished` where it was the verdict, and the verdict stands. */
+gboolean search_advance(Search *search, gboolean *finished, GError **error);
+
+static inline const Figure *search_figure(const Search *search)
+{
+    return &g_array_index(search->figures, Figure, 0);
+}

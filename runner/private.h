@@ -1,0 +1,45 @@
+/* What the files that implement runner.h share. */
+#pragma once
+
+#include "runner/process.h"
+#include "runner/runner.h"
+#include "runner/toolchain.h"
+
+struct Runner {
+    Repo *repo;
+    const Config *config;
+    const char *snapshot;
+    const Sandbox *sandbox;
+    GCancellable *cancellable;
+
+    Toolchain *toolchain;
+    char *recipe;   /* all that a build depends on, but for its request */
+    char *inputs;   /* a hash of the suite and the patch */
+    char *compiled; /* the compile cache's folder */
+    double builds_limit, compiled_limit;
+
+    GMutex mutex;          /* for the next two */
+    GHashTable *made;      /* the keys of the builds that we made */
+    GPtrArray *prefetches; /* see prefetch.c */
+
+    GPtrArray *warm_ups; /* see warm_up.c */
+};
+
+/* Runs `launch` in the checkout of `build`, confined as the job is. It may write there, and in
+ * `writable` (or NULL). */
+Process *runner_launch(Runner *runner, const Build *build, Launch launch,
+                       const char *const *writable, GError **error);
+GStrv runner_environment(const Runner *runner, const Build *build);
+
+/* runner_build(), which `cancellable` ends. */
+Build *builder_get(Runner *runner, const BuildRequest *request, GCancellable *cancellable,
+                   GError **error);
+
+/* One run while the machine's lock is held. `cpu` and `parallel` may be NULL. */
+Sample *measure_run(Runner *runner, const Build *build, const Benchmark *benchmark,
+                    const RunOptions *options, const int *cpu, gboolean *parallel, GError **error);
+
+/* Whether a warm-up showed that `benchmark` keeps to one core at that commit. */
+gboolean warm_up_was_serial(const Runner *runner, const CommitId *commit,
+                            const Benchmark *benchmark);
+void warm_up_free(gpointer warm_up);
