@@ -144,6 +144,7 @@ CREATE TABLE series (
     UNIQUE (branch, benchmark, metric, imported)
 );
 CREATE INDEX series_by_source ON series (branch, source);
+CREATE INDEX series_unscanned ON series (branch) WHERE followed AND scanned != version;
 
 -- The part of a series that has one machine, toolchain and benchmark definition. Its values are
 -- ratios to the build at `reference`, times `level`, so the machine's speed does not show in them.

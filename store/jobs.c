@@ -72,10 +72,8 @@ gboolean store_save_job(Store *store, const Job *job, GError **error)
 {
     g_autoptr(json_object) config = config_to_json(job->config);
     return store_run(store, error,
-                     "UPDATE job SET state = iif(state = 'cancelled' AND for_daemon AND ?2"
-                     " AND ?1 != 'queued', state, ?1), for_daemon = ?2, older = ?, newer = ?,"
-                     " config = ?, options = ?, progress = ?, report = ?, error = ?, seconds = ?,"
-                     " settled = 0,"
+                     "UPDATE job SET state = ?, for_daemon = ?, older = ?, newer = ?, config = ?,"
+                     " options = ?, progress = ?, report = ?, error = ?, seconds = ?, settled = 0,"
                      " updated = unixepoch() WHERE id = ?",
                      "snsssssssdi", job_state_names[job->state], job->for_daemon, job->older.hex,
                      job->newer.hex, json_dump(config), json_dump(job->options),

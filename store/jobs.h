@@ -11,8 +11,7 @@ gint64 store_project(Store *store, const char *location, GError **error);
 gboolean store_add_job(Store *store, Job *job, GError **error);
 /* PB_ERROR_NOT_FOUND where there is none. */
 Job *store_job(Store *store, gint64 id, GError **error);
-/* Writes all that can change in a job. One of the daemon's that was cancelled meanwhile stays so,
- * unless this queues it again. */
+/* Writes all that can change in a job. */
 gboolean store_save_job(Store *store, const Job *job, GError **error);
 /* Writes only its progress, report and seconds, and so undoes nobody's change of its state. */
 gboolean store_save_progress(Store *store, const Job *job, GError **error);

@@ -10,6 +10,10 @@ libperfbisect_a_SOURCES += \
 	store/regressions.c store/regressions.h \
 	store/upkeep.c store/upkeep.h \
 	daemon/chore.c daemon/chore.h \
+	daemon/harvest.c daemon/harvest.h \
+	daemon/service.c daemon/service.h \
+	daemon/suspicions.c daemon/suspicions.h \
+	daemon/worker.c daemon/worker.h \
 	daemon/notify.c daemon/notify.h \
 	daemon/projects.c daemon/projects.h \
 	daemon/spool.c daemon/spool.h \
@@ -25,3 +29,19 @@ BUILT_SOURCES += store/schema.inc
 CLEANFILES += store/schema.inc
 store/schema.inc: schema.sql
 	$(AM_V_GEN)$(MKDIR_P) store && sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $< > $@
+
+perfbisect_SOURCES += \
+	cli/backup.c \
+	cli/daemon.c \
+	cli/doctor.c \
+	cli/export.c \
+	cli/gc.c \
+	cli/hook.c \
+	cli/token.c
+
+userunitdir = $(prefix)/lib/systemd/user
+nodist_userunit_DATA = daemon/perfbisect.service
+EXTRA_DIST += daemon/perfbisect.service.in
+CLEANFILES += daemon/perfbisect.service
+daemon/perfbisect.service: daemon/perfbisect.service.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) daemon && sed 's|[@]bindir@|$(bindir)|' $< > $@

@@ -27,7 +27,7 @@ gboolean store_change_is_known(Store *store, const Change *change, gboolean *kno
     return ok;
 }
 
-gboolean store_retire_changes(Store *store, gint64 job, gboolean refuted, GError **error)
+gboolean store_retire_changes(Store *store, gint64 job, GError **error)
 {
     /* A suspicion's range stays on record, or the same points would raise it again. */
     return store_run(store, error,
@@ -35,9 +35,17 @@ gboolean store_retire_changes(Store *store, gint64 job, gboolean refuted, GError
                      " AND series IN (SELECT series FROM change WHERE job = ?1 AND bisected)",
                      "i", job) &&
            store_run(store, error,
+                     "UPDATE change SET kind = 'dismissed' WHERE job = ? AND kind = 'suspected'",
+                     "i", job);
+}
+
+gboolean store_dismiss_changes(Store *store, gint64 job, const char *benchmark, GError **error)
+{
+    return store_run(store, error,
                      "UPDATE change SET kind = 'dismissed', regression = NULL"
-                     " WHERE job = ? AND NOT bisected AND (kind = 'suspected' OR ?)",
-                     "in", job, refuted);
+                     " WHERE job = ?1 AND NOT bisected AND (?2 IS NULL"
+                     " OR ?2 = (SELECT benchmark FROM series WHERE id = change.series))",
+                     "is", job, benchmark);
 }
 
 json_object *store_matching_series(Store *store, gint64 branch, const char *benchmark,
@@ -55,11 +63,10 @@ json_object *store_standing_slowdowns(Store *store, gint64 branch, gint64 tip, G
 {
     g_autoptr(Query) query = query_new(
         store,
-        "SELECT change.id, series.id AS series, benchmark, source, higher_is_better, ratio, newer,"
-        " line.revision AS base, EXISTS (SELECT 1 FROM change AS later WHERE later.series ="
-        "  series.id AND later.newer = ?2 AND later.kind = 'faster') AS just_faster"
+        "SELECT change.id, series.id AS series, benchmark, source, ratio, older, newer,"
+        " EXISTS (SELECT 1 FROM change AS later WHERE later.series = series.id"
+        "  AND later.newer = ?2 AND later.kind = 'faster') AS just_faster"
         " FROM series JOIN change ON change.series = series.id"
-        " JOIN line ON line.branch = series.branch AND line.position = change.older"
         " WHERE series.branch = ?1 AND regression IS NOT NULL AND NOT fixed AND newer < ?2",
         "ii", branch, tip);
     return query_rows(query, error);

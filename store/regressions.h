@@ -19,15 +19,17 @@ gboolean store_add_change(Store *store, const Change *change, GError **error);
 /* Whether a change other than one of layout has been noted anywhere in older..newer. */
 gboolean store_change_is_known(Store *store, const Change *change, gboolean *known, GError **error);
 /* After a bisection's changes were added: removes the ranges that they narrow, and dismisses what
- * was only suspected. With `refuted`, slowdowns that it did not find are dismissed too. */
-gboolean store_retire_changes(Store *store, gint64 job, gboolean refuted, GError **error);
+ * was only suspected. */
+gboolean store_retire_changes(Store *store, gint64 job, GError **error);
+/* Dismisses the slowdown of `benchmark`, or of all for NULL, that a bisection did not bear out. */
+gboolean store_dismiss_changes(Store *store, gint64 job, const char *benchmark, GError **error);
 /* The followed series that a report's change belongs on: objects with id and imported. */
 json_object *store_matching_series(Store *store, gint64 branch, const char *benchmark,
                                    const char *metric, GError **error);
 
 /* The slowdowns on a branch that belong to a regression and are not known to be fixed, as objects
- * with id, series, benchmark, source, higher_is_better, ratio, newer, base (the commit before it)
- * and just_faster (the series has a speed-up that ends at `tip`). */
+ * with id, series, benchmark, source, ratio, older, newer and just_faster (the series has a
+ * speed-up that ends at `tip`). */
 json_object *store_standing_slowdowns(Store *store, gint64 branch, gint64 tip, GError **error);
 gboolean store_fix_change(Store *store, gint64 change, GError **error);
 

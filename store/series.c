@@ -39,6 +39,16 @@ gboolean store_refresh_series(Store *store, gint64 series, GError **error)
         "in", series, SPARK_POINTS);
 }
 
+/* Refreshes the series whose ids `query` gives. */
+static gboolean refresh_all(Store *store, Query *query, GError **error)
+{
+    g_autoptr(json_object) rows = query_rows(query, error);
+    for (size_t i = 0; i < json_length(rows); i++)
+        if (!store_refresh_series(store, json_int(json_at(rows, i), "id"), error))
+            return FALSE;
+    return rows != NULL;
+}
+
 gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError **error)
 {
     static const char *const steps[] = {
@@ -54,11 +64,7 @@ gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError *
             return FALSE;
     g_autoptr(Query) query = query_new(
         store, "SELECT id FROM series WHERE branch = ? AND position > ?", "ii", branch, position);
-    g_autoptr(json_object) rows = query_rows(query, error);
-    for (size_t i = 0; i < json_length(rows); i++)
-        if (!store_refresh_series(store, json_int(json_at(rows, i), "id"), error))
-            return FALSE;
-    return rows != NULL;
+    return refresh_all(store, query, error);
 }
 
 gboolean store_find_segment(Store *store, Segment *segment, GError **error)
@@ -92,6 +98,19 @@ gboolean store_add_point(Store *store, gint64 series, const Point *point, GError
                      " VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
                      "iiiddddi", series, point->position, point->segment, point->value, point->low,
                      point->high, point->placed, point->job);
+}
+
+gboolean store_repeat_points(Store *store, gint64 branch, const char *source, gint64 from,
+                             gint64 to, GError **error)
+{
+    g_autoptr(Query) query = query_new(
+        store,
+        "REPLACE INTO point (series, position, segment, value, low, high, placed, job)"
+        " SELECT series, ?4, segment, value, low, high, placed, job FROM point WHERE position = ?3"
+        " AND series IN (SELECT id FROM series WHERE branch = ?1 AND source = ?2 AND NOT imported)"
+        " RETURNING series AS id",
+        "isii", branch, source, from, to);
+    return refresh_all(store, query, error);
 }
 
 static double number_or_nan(Query *query, int column)
@@ -137,14 +156,23 @@ gboolean store_standing(Store *store, gint64 branch, const char *source, gint64 
     return query_check(query, error);
 }
 
-json_object *store_unscanned_series(Store *store, gint64 project, GError **error)
+#define UNSCANNED " FROM series WHERE followed AND scanned != version"
+
+json_object *store_unscanned_branches(Store *store, GError **error)
 {
     g_autoptr(Query) query = query_new(
         store,
-        "SELECT series.id, branch.name AS branch, benchmark, source, metric, higher_is_better"
-        " FROM branch JOIN series ON series.branch = branch.id"
-        " WHERE project = ? AND NOT deleted AND followed AND scanned != version ORDER BY branch.id",
-        "i", project);
+        "SELECT project, branch.name FROM branch JOIN project ON project.id = branch.project"
+        " WHERE watched AND NOT deleted AND branch.id IN (SELECT branch" UNSCANNED ")",
+        "");
+    return query_rows(query, error);
+}
+
+json_object *store_unscanned_series(Store *store, gint64 branch, GError **error)
+{
+    g_autoptr(Query) query = query_new(
+        store, "SELECT id, benchmark, source, higher_is_better" UNSCANNED " AND branch = ?", "i",
+        branch);
     return query_rows(query, error);
 }
 

@@ -42,6 +42,9 @@ typedef struct {
 
 /* Replaces any point at its position. */
 gboolean store_add_point(Store *store, gint64 series, const Point *point, GError **error);
+/* Copies the points of a configured benchmark from one position to another. */
+gboolean store_repeat_points(Store *store, gint64 branch, const char *source, gint64 from,
+                             gint64 to, GError **error);
 /* Of Point, oldest first: the last `limit` at positions before `before`. */
 GArray *store_points(Store *store, gint64 series, gint64 before, int limit, GError **error);
 
@@ -56,7 +59,9 @@ typedef struct {
 gboolean store_standing(Store *store, gint64 branch, const char *source, gint64 context,
                         gint64 position, Standing *standing, GError **error);
 
-/* A project's followed series with points that have not been searched for change points: objects
- * with id, branch (its name), benchmark, source, metric and higher_is_better. */
-json_object *store_unscanned_series(Store *store, gint64 project, GError **error);
+/* The tracked branches that have followed series not yet searched for change points, as objects
+ * with project and name. */
+json_object *store_unscanned_branches(Store *store, GError **error);
+/* Those series, as objects with id, benchmark, source and higher_is_better. */
+json_object *store_unscanned_series(Store *store, gint64 branch, GError **error);
 gboolean store_set_scanned(Store *store, gint64 series, GError **error);
