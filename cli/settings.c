@@ -133,8 +133,7 @@ static gboolean override_duration(double *member, const char *name, const char *
     return FALSE;
 }
 
-/* One word is shell text already. Several stay as they are, but for the suite's variable. */
-static char *join_command(char **words)
+char *settings_join_command(char **words)
 {
     if (!words[1] && !g_file_test(words[0], G_FILE_TEST_IS_REGULAR))
         return g_strdup(words[0]);
@@ -152,7 +151,7 @@ static char *join_command(char **words)
  * reports on several, picks one. */
 static void use_command(const Settings *settings, Config *config, char **command)
 {
-    g_autofree char *run = join_command(command);
+    g_autofree char *run = settings_join_command(command);
     g_autofree char *program = g_strndup(command[0], strcspn(command[0], " "));
     g_autofree char *name = g_path_get_basename(program);
     const char *given = settings->benchmarks ? settings->benchmarks[0] : NULL;

@@ -14,3 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 void settings_add_options(Settings *settings, GOptionContext *context);
 /* `command` is what followed `--`, or NULL. */
 Config *settings_apply(const Settings *settings, Repo *repo, char **command, GError **error);
+/* That as shell text. One word is such text already; several stay as they are, but for
+ * $PERFBISECT_SUITE. */
+char *settings_join_command(char **words);

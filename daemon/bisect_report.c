@@ -14,6 +14,17 @@ static const char *const cause_names[] = {"unchecked", "code", "layout"};
 static const char *const phase_names[] = {"ends", "locate", "confirm", "account"};
 static const char *const state_names[] = {"unknown", "built", "unbuildable", "failing", "skipped"};
 
+static gboolean holds_culprit(const SearchVerdict *verdict, guint first, guint end)
+{
+    for (guint i = 0; i < verdict->changes->len; i++) {
+        const GArray *commits = g_array_index(verdict->changes, SearchChange, i).commits;
+        guint node = g_array_index(commits, guint, commits->len - 1);
+        if (first <= node && node < end)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static json_object *describe_strip(const Search *search)
 {
     json_object *strip = json_object_new_array();
@@ -34,6 +45,7 @@ static json_object *describe_strip(const Search *search)
         json_set_int(entry, "count", node - first);
         json_set_number(entry, "belief", round(belief * 1e4) / 1e4);
         json_set_text(entry, "state", state_names[search->nodes[shown].state]);
+        json_set_flag(entry, "found", holds_culprit(&search->step->verdict, first, node));
     }
     return strip;
 }
@@ -42,6 +54,8 @@ void bisect_describe_progress(const Search *search, json_object *progress)
 {
     g_autofree char *name = ends_figure_name(search->benchmark, search_figure(search));
     json_set_text(progress, "benchmark", name);
+    json_set_text(progress, "source", search->benchmark->name);
+    json_set_text(progress, "metric", search_figure(search)->metric);
     json_set_text(progress, "phase", phase_names[search->step->phase]);
     json_set_int(progress, "candidates", search->step->verdict.remaining->len);
     json_set_number(progress, "seconds_left", search->step->seconds_left);

@@ -53,8 +53,9 @@ static GStrv supervisor_argv(const Launch *launch)
     g_auto(GStrv) words = plain_words(launch->command);
     if (words)
         g_strv_builder_addv(argv, (const char **)words);
-    else
-        g_strv_builder_add_many(argv, "/bin/sh", "-ec", launch->command, NULL);
+    else /* A script of several lines stops at the first that fails. */
+        g_strv_builder_add_many(argv, "/bin/sh", strchr(launch->command, '\n') ? "-ec" : "-c",
+                                launch->command, NULL);
     return g_strv_builder_end(argv);
 }
 

@@ -30,7 +30,8 @@ id_of() {
 
 # program COST NAME: a C program, built by `make` as ./prog, that prints "cost: COST".
 program() {
-    printf 'prog: main.o\n' > Makefile
+    # shellcheck disable=SC2016
+    printf 'prog: main.o\n\t$(CC) -o $@ $^\n' > Makefile
     cat > main.c << EOF
 #include <stdio.h>
 const char *name = "$2";
