@@ -43,17 +43,22 @@ static gboolean keep_sample(int side, Sample *sample, void *samples, GError **er
 static gboolean measure(const Evidence *evidence, GPtrArray *runs, GError **error)
 {
     const ExplainRequest *request = evidence->request;
+    RunOptions options = {.events = stall_events,
+                          .cut_after = evidence->sides[0].subject.cut_after};
     gint64 deadline = g_get_monotonic_time() + BUDGET_SECONDS * G_TIME_SPAN_SECOND;
     for (guint i = runs->len / 2; i < PAIRS && g_get_monotonic_time() < deadline; i++) {
         Sample *samples[2] = {0};
         gboolean ran = runner_run_pair(request->runner, request->builds, request->benchmark,
-                                       &(RunOptions){.events = stall_events}, g_random_boolean(),
-                                       keep_sample, samples, error);
+                                       &options, g_random_boolean(), keep_sample, samples, error);
         add_pair(runs, samples);
+        gboolean cut = ran && samples[evidence->slow]->status == SAMPLE_CUT;
         g_clear_pointer(&samples[0], sample_free);
         g_clear_pointer(&samples[1], sample_free);
         if (!ran)
             return FALSE;
+        if (cut && !runs->len)
+            return fail(error, PB_ERROR_LIMIT, "a run of the slow side takes over %.0f s",
+                        options.cut_after);
     }
     return runs->len > 0 || fail(error, PB_ERROR_FAILED, "every run of the benchmark failed");
 }
@@ -157,11 +162,4 @@ json_object *counters_find(const Evidence *evidence, const char *name)
             return row;
     }
     return NULL;
-}
-
-double counters_number(json_object *row, const char *key, int index)
-{
-    json_object *pair = json_get(row, key);
-    json_object *number = pair ? json_at(pair, index) : NULL;
-    return number ? json_object_get_double(number) : NAN;
 }

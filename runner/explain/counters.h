@@ -7,5 +7,3 @@
 gboolean counters_report(Evidence *evidence, GError **error);
 /* The table's row for `name`; NULL where that was not read. */
 json_object *counters_find(const Evidence *evidence, const char *name);
-/* The number at `index` in the pair under `key`; NAN where there is none. */
-double counters_number(json_object *row, const char *key, int index);

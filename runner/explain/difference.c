@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* These keep a report within some hundred kilobytes. */
-#define MAX_FUNCTIONS 50
+#define MAX_FUNCTIONS 200
 #define MAX_LINES 30
 #define MAX_STACKS 300
 

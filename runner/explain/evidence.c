@@ -1,6 +1,8 @@
 /* Joins the functions of two builds by name, and turns their samples into time. */
 #include "runner/explain/evidence.h"
 
+#include "model/job.h"
+
 #include <math.h>
 
 /* Of the slow side's samples. */
@@ -11,8 +13,27 @@
 #define SIZE_UNITS "^([kmg]i?)?(b|bytes?|allocs?)(/op|/iter)?$"
 #define SIZE_METRICS "rss|size|memory|alloc|faults|switches|system-time"
 
+/* A run is cut short at this many times the quickest known, but never before the floor. */
+#define CUT_FACTOR 20
+#define CUT_FLOOR_SECONDS 10
+
+static double quickest_run(const GPtrArray *pairs)
+{
+    double seconds = NAN;
+    for (guint i = 0; i < pairs->len; i++) {
+        for (int side = 0; side < 2; side++) {
+            const Sample *sample = ((const SamplePair *)pairs->pdata[i])->samples[side];
+            if (sample->status == SAMPLE_OK)
+                seconds = fmin(seconds, sample->seconds);
+        }
+    }
+    return seconds;
+}
+
 Evidence *evidence_new(const ExplainRequest *request)
 {
+    double quickest = quickest_run(request->pairs);
+    double cut_after = isnan(quickest) ? 0 : MAX(CUT_FLOOR_SECONDS, CUT_FACTOR * quickest);
     Evidence *evidence = g_new0(Evidence, 1);
     evidence->request = request;
     evidence->slow = request->slower ? 1 : 0;
@@ -27,9 +48,11 @@ Evidence *evidence_new(const ExplainRequest *request)
     for (int i = 0; i < 2; i++) {
         const Build *build = request->builds[i];
         evidence->sides[i] = (Side){
-            .subject = {request->runner, build, request->benchmark, images_new(build->root)},
+            .subject = {request->runner, build, request->benchmark, images_new(build->root),
+                        cut_after},
             .sources = sources_new(build->root),
             .profile = profile_new(),
+            .seconds = quickest,
         };
     }
     return evidence;
@@ -152,11 +175,4 @@ void evidence_limit(Evidence *evidence, const char *what, const char *fix, const
     json_set_text(limit, "what", what);
     json_set_text(limit, "reason", text);
     json_set_text(limit, "fix", fix);
-}
-
-void json_set_pair(json_object *object, const char *key, double a, double b)
-{
-    json_object *pair = json_set_array(object, key);
-    json_add_number(pair, a);
-    json_add_number(pair, b);
 }

@@ -1,6 +1,7 @@
 /* All that is known of two builds, joined: what detectors read, and where findings go. */
 #pragma once
 
+#include "model/json_pair.h"
 #include "runner/explain/code.h"
 #include "runner/explain/explain.h"
 #include "runner/explain/profile.h"
@@ -64,6 +65,3 @@ gboolean evidence_moved(const Evidence *evidence, const Match *match);
 /* Says what could not be had, once for each `what` and `reason`. */
 void evidence_limit(Evidence *evidence, const char *what, const char *fix, const char *reason, ...)
     G_GNUC_PRINTF(4, 5);
-
-/* Sets `key` to a pair of numbers, of which any that is not finite becomes null. */
-void json_set_pair(json_object *object, const char *key, double a, double b);

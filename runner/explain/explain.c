@@ -62,17 +62,20 @@ static void set_scale(Evidence *evidence)
 {
     const ExplainRequest *request = evidence->request;
     json_object *user = counters_find(evidence, "user-time");
-    double wall = counters_number(counters_find(evidence, "time"), "values", 0);
-    double base = counters_number(user, "values", 0), user_ratio = json_number(user, "ratio");
+    double wall = json_pair_at(counters_find(evidence, "time"), "values", 0);
+    double base = json_pair_at(user, "values", 0), user_ratio = json_number(user, "ratio");
     double ratio = (request->ratio > 1) == request->slower ? request->ratio : 1 / request->ratio;
     gboolean timed = strcmp(request->metric, "time") == 0;
+    if (!user)
+        base = evidence->sides[0].seconds / (request->slower ? 1 : ratio);
 
     /* The measured ratio is the more exact, unless user code evidently does not follow it. It is
      * also the only one where a benchmark runs for a fixed time and prints its speed. */
-    gboolean apart = ratio < counters_number(user, "interval", 0) ||
-                     ratio > counters_number(user, "interval", 1) || base < LEAST_USER_SHARE * wall;
-    gboolean own_ratio = !evidence->speed || (apart && (timed || json_flag(user, "changed")));
-    double later = base > 0 ? base * user_ratio : counters_number(user, "values", 1);
+    gboolean apart = ratio < json_pair_at(user, "interval", 0) ||
+                     ratio > json_pair_at(user, "interval", 1) || base < LEAST_USER_SHARE * wall;
+    gboolean own_ratio =
+        user && (!evidence->speed || (apart && (timed || json_flag(user, "changed"))));
+    double later = base > 0 ? base * user_ratio : json_pair_at(user, "values", 1);
     evidence->sides[0].seconds = base;
     evidence->sides[1].seconds = own_ratio ? later : base * ratio;
     evidence->change_seconds = fabs(evidence->sides[1].seconds - base);
@@ -113,7 +116,7 @@ static gboolean take_traces(Evidence *evidence, GError **error)
     }
     for (int i = 0; worthwhile && evidence->speed && !evidence->request->layout && i < 2; i++) {
         Side *side = &evidence->sides[i];
-        double seconds = counters_number(counters_find(evidence, "time"), "values", i);
+        double seconds = json_pair_at(counters_find(evidence, "time"), "values", i);
         side->trace = trace_run(&side->subject, fmin(seconds, side->profile->run_seconds), error);
         if (!side->trace)
             return FALSE;
@@ -129,8 +132,7 @@ static gboolean take_traces(Evidence *evidence, GError **error)
 
 static gboolean compare_profiles(Evidence *evidence, GError **error)
 {
-    if (!counters_find(evidence, "user-time"))
-        return fail(error, PB_ERROR_FAILED, "there are no times to scale it by");
+
     set_scale(evidence);
     if (!take_profiles(evidence, error))
         return FALSE;
@@ -212,7 +214,9 @@ gboolean explain_builds(const ExplainRequest *given, json_object *change, GError
         if (g_error_matches(failure, PB_ERROR, PB_ERROR_INTERRUPTED))
             return fail(error, PB_ERROR_INTERRUPTED, "%s", failure->message);
         evidence_limit(evidence, parts[i].what,
-                       "Check that the command works on both revisions, and explain them again.",
+                       failure->code == PB_ERROR_LIMIT
+                           ? "Give the benchmark less work."
+                           : "Check that the command works on both revisions.",
                        "%s", failure->message);
     }
     findings_detect(evidence);

@@ -20,7 +20,7 @@ typedef struct {
     gboolean layout; /* it is placement alone, so no code is to blame */
 
     const GArray *diff;     /* of DiffFile; may be empty */
-    const GPtrArray *pairs; /* of SamplePair, of these revisions; may be empty */
+    const GPtrArray *pairs; /* of SamplePair: those that showed the change */
     ExplainStep *step;
     void *step_data;
 } ExplainRequest;

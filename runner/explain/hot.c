@@ -78,7 +78,7 @@ GArray *hot_lines(Runner *runner, const Build *build, const Benchmark *benchmark
 {
     g_autoptr(Images) images = images_new(build->root);
     g_autoptr(Profile) profile = profile_new();
-    if (!profile_run(profile, &(Subject){runner, build, benchmark, images}, error))
+    if (!profile_run(profile, &(Subject){runner, build, benchmark, images, 0}, error))
         return NULL;
     g_autoptr(Sources) sources = sources_new(build->root);
     g_autoptr(Macros) macros = macros_new();

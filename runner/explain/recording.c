@@ -141,7 +141,8 @@ gboolean recording_take(const Subject *subject, const char *const *tool, EventVi
     g_strv_builder_addv(words, (const char **)tool + 1);
     g_auto(GStrv) argv = g_strv_builder_end(words);
 
-    RunOptions options = {.tool = (const char *const *)argv, .scratch = scratch};
+    RunOptions options = {
+        .cut_after = subject->cut_after, .tool = (const char *const *)argv, .scratch = scratch};
     g_autoptr(Sample) sample =
         runner_run(subject->runner, subject->build, subject->benchmark, &options, error);
     g_autoptr(GMappedFile) file = map_recording(path);
@@ -152,7 +153,7 @@ gboolean recording_take(const Subject *subject, const char *const *tool, EventVi
     *recorded = (Recorded){.seconds = sample->seconds};
     if (file)
         replay_file(&(Replay){subject->images, NULL, visit, data, recorded}, file);
-    if (recorded->denied || (file && sample->status == SAMPLE_OK))
+    if (recorded->denied || (file && (sample->status == SAMPLE_OK || sample->status == SAMPLE_CUT)))
         return TRUE;
     return fail(error, PB_ERROR_FAILED, "under %s, the benchmark %s", tool[0],
                 sample->failure ? sample->failure : "left no recording");

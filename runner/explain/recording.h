@@ -11,6 +11,7 @@ typedef struct {
     const Build *build;
     const Benchmark *benchmark;
     Images *images;
+    double cut_after; /* as in RunOptions; what was recorded until then is used */
 } Subject;
 
 /* A RECORD_SAMPLE, RECORD_STACK, RECORD_WINDOW or RECORD_STEP. Valid during the visit only. */

@@ -23,8 +23,8 @@ static const struct {
 static void report(Evidence *evidence, json_object *row, double share, gboolean estimated)
 {
     const char *name = json_text(row, "name"), *unit = json_text(row, "unit");
-    g_autofree char *before = text_quantity(counters_number(row, "values", 0), unit);
-    g_autofree char *after = text_quantity(counters_number(row, "values", 1), unit);
+    g_autofree char *before = text_quantity(json_pair_at(row, "values", 0), unit);
+    g_autofree char *after = text_quantity(json_pair_at(row, "values", 1), unit);
     g_autofree char *summary = g_strdup_printf("%s goes from %s to %s.", name, before, after);
     g_autofree char *support =
         isnan(share) ? g_strdup("It moves the same way as the metric.")
@@ -46,8 +46,8 @@ void detect_counter(Evidence *evidence)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(costs); i++) {
         json_object *row = counters_find(evidence, costs[i].name);
-        double more = counters_number(row, "values", evidence->slow) -
-                      counters_number(row, "values", evidence->fast);
+        double more = json_pair_at(row, "values", evidence->slow) -
+                      json_pair_at(row, "values", evidence->fast);
         if (!json_flag(row, "changed") || more <= 0 ||
             strcmp(costs[i].name, evidence->request->metric) == 0)
             continue;

@@ -3,6 +3,8 @@
 
 /* An epilogue restores six registers, checks a canary and drops the frame, with room to spare. */
 #define EPILOGUE_INSTRUCTIONS 16
+/* How far from the hottest function others are examined. All of a large program would be slow. */
+#define NEARBY_BYTES (256 << 10)
 
 static guint count(const GArray *code, Flow flow, const char *callee)
 {
@@ -50,21 +52,17 @@ static int by_name(gconstpointer a, gconstpointer b)
     return strcmp(((const Function *)a)->name, ((const Function *)b)->name);
 }
 
-/* Adds the other functions of that program with the same fault: one macro often makes them all. */
+/* Adds the cold functions with the same fault: one macro often makes them all. */
 static void add_cold(Evidence *evidence, GPtrArray *matches)
 {
     const Match *first = matches->pdata[0];
-    GHashTable *all = first->sides[evidence->slow]->image->functions;
-    GHashTable *others = first->sides[evidence->fast]->image->functions;
-    g_autoptr(GList) functions = g_list_sort(g_hash_table_get_values(all), by_name);
+    const Function *hot = first->sides[evidence->slow];
+    g_autoptr(GList) functions =
+        g_list_sort(g_hash_table_get_values(hot->image->functions), by_name);
     for (GList *item = functions; item; item = item->next) {
-        Function *function = item->data, *other = g_hash_table_lookup(others, function->name);
-        if (!other || !other->ranges->len || !function->ranges->len)
-            continue;
-        /* Disassembling all of a large program would be slow, and a new call changes the size. */
-        Range a = g_array_index(function->ranges, Range, 0),
-              b = g_array_index(other->ranges, Range, 0);
-        if (a.end - a.start == b.end - b.start)
+        Function *function = item->data;
+        if (!function->ranges->len || ABS((gint64)(function_entry(function).address -
+                                                   function_entry(hot).address)) > NEARBY_BYTES)
             continue;
         Match *match = evidence_find(evidence, evidence->slow, function);
         if (find_call(evidence, match) && !g_ptr_array_find(matches, match, NULL))
