@@ -4,6 +4,8 @@
 #include "model/paths.h"
 #include "repo/internal.h"
 
+#include <fcntl.h>
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Files are to be the same for everybody, whatever the user's own settings. */
@@ -106,57 +108,94 @@ static gboolean check_inside(const char *folder, const char *path, GError **erro
            fail(error, PB_ERROR_NOT_FOUND, "%s lies behind a link, and was not checked out.", path);
 }
 
-static gboolean check_out_submodule(Repo *repo, const CommitId *commit,
-                                    const git_index_entry *entry, const char *folder,
+typedef struct {
+    Repo *repo;
+    const CommitId *commit;
+    char *folder; /* with no link in it */
+    time_t time;  /* of every file */
+    git_index *index;
+    gboolean filtered; /* it may ask for filters */
+} Checkout;
+
+static gboolean check_out(Repo *repo, const CommitId *commit, const char *folder, time_t time,
+                          GError **error);
+
+static gboolean check_out_submodule(const Checkout *checkout, const git_index_entry *entry,
                                     GError **error)
 {
     CommitId wanted = id_of(&entry->id);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Repo) module = submodule_open(repo, commit, entry->path, &wanted, 1, &cause);
+    g_autoptr(Repo) module =
+        submodule_open(checkout->repo, checkout->commit, entry->path, &wanted, 1, &cause);
     if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
     }
-    g_autofree char *inside = g_build_filename(folder, entry->path, NULL);
-    return !module || (check_inside(folder, entry->path, error) &&
-                       repo_check_out(module, &wanted, inside, error));
+    g_autofree char *inside = g_build_filename(checkout->folder, entry->path, NULL);
+    return !module || (check_inside(checkout->folder, entry->path, error) &&
+                       check_out(module, &wanted, inside, checkout->time, error));
 }
 
-static int note_filters(const char *folder G_GNUC_UNUSED, const git_tree_entry *entry,
-                        void *unused G_GNUC_UNUSED)
+static gboolean run_filter(const Checkout *checkout, git_index_entry *entry, GError **error)
 {
-    return g_str_equal(git_tree_entry_name(entry), ".gitattributes") ? GIT_EUSER : 0;
+    const char *filter = NULL;
+    if (!checkout->filtered ||
+        git_attr_get(&filter, git_index_owner(checkout->index), GIT_ATTR_CHECK_INDEX_ONLY,
+                     entry->path, "filter") != 0 ||
+        git_attr_value(filter) != GIT_ATTR_VALUE_STRING)
+        return TRUE;
+    /* Without the filter's settings, `git describe --dirty` would see a changed file. */
+    entry->flags |= GIT_INDEX_ENTRY_VALID;
+    return check_inside(checkout->folder, entry->path, error) &&
+           filter_smudge(checkout->repo, filter, entry, checkout->folder, error);
+}
+
+/* Left in the order of their writing, files would seem newer than what was generated from them and
+ * committed, such as a configure script, and by chance at that. The index learns the new time. */
+static gboolean set_time(const Checkout *checkout, git_index_entry *entry, GError **error)
+{
+    g_autofree char *path = g_build_filename(checkout->folder, entry->path, NULL);
+    const struct timespec times[] = {{.tv_sec = checkout->time}, {.tv_sec = checkout->time}};
+    struct stat status;
+    if (utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW) != 0 || lstat(path, &status) != 0)
+        return fail_errno(error, "set the time of", path);
+    entry->mtime = (git_index_time){status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    entry->ctime = (git_index_time){status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return git_index_add(checkout->index, entry) == 0 ||
+           fail_git(error, PB_ERROR_FAILED, "index %s", path);
 }
 
 /* Does what libgit2 silently leaves out: submodules, and filters such as LFS. */
-static gboolean complete(Repo *repo, const CommitId *commit, git_index *index, git_tree *tree,
-                         const char *folder, GError **error)
+static gboolean complete(const Checkout *checkout, GError **error)
 {
-    gboolean attributes = git_tree_walk(tree, GIT_TREEWALK_PRE, note_filters, NULL) != 0;
-    gboolean filtered = FALSE;
-    for (size_t i = 0; i < git_index_entrycount(index); i++) {
-        git_index_entry entry = *git_index_get_byindex(index, i);
-        const char *filter = NULL;
-        if (entry.mode == GIT_FILEMODE_COMMIT &&
-            !check_out_submodule(repo, commit, &entry, folder, error))
+    for (size_t i = 0; i < git_index_entrycount(checkout->index); i++) {
+        git_index_entry entry = *git_index_get_byindex(checkout->index, i);
+        if (entry.mode == GIT_FILEMODE_COMMIT && !check_out_submodule(checkout, &entry, error))
             return FALSE;
-        if (!attributes || !S_ISREG(entry.mode) ||
-            git_attr_get(&filter, git_index_owner(index), GIT_ATTR_CHECK_INDEX_ONLY, entry.path,
-                         "filter") != 0 ||
-            git_attr_value(filter) != GIT_ATTR_VALUE_STRING)
-            continue;
-        if (!check_inside(folder, entry.path, error) ||
-            !filter_smudge(repo, filter, &entry, folder, error))
+        if (S_ISREG(entry.mode) &&
+            !(run_filter(checkout, &entry, error) && set_time(checkout, &entry, error)))
             return FALSE;
-        /* Without the filter's settings, `git describe --dirty` would see a changed file. */
-        entry.flags |= GIT_INDEX_ENTRY_VALID;
-        filtered = git_index_add(index, &entry) == 0 || filtered;
     }
-    return !filtered || git_index_write(index) == 0 ||
-           fail_git(error, PB_ERROR_FAILED, "write the index in %s", folder);
+    return git_index_write(checkout->index) == 0 ||
+           fail_git(error, PB_ERROR_FAILED, "write the index in %s", checkout->folder);
 }
 
-gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, GError **error)
+/* Looking up each file's attributes is slow, and most projects name no filter. */
+static gboolean names_filters(git_index *index)
+{
+    for (size_t i = 0; i < git_index_entrycount(index); i++) {
+        const git_index_entry *entry = git_index_get_byindex(index, i);
+        g_autoptr(git_blob) blob = NULL;
+        if (g_str_has_suffix(entry->path, ".gitattributes") &&
+            git_blob_lookup(&blob, git_index_owner(index), &entry->id) == 0 &&
+            memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), "filter=", strlen("filter=")))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean check_out(Repo *repo, const CommitId *commit, const char *folder, time_t time,
+                          GError **error)
 {
     git_oid tree_id;
     if (!find_tree(repo, commit, &tree_id, error) ||
@@ -177,11 +216,18 @@ gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, 
 
     git_checkout_options options;
     git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
-    options.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH;
+    options.checkout_strategy =
+        GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH | GIT_CHECKOUT_DONT_WRITE_INDEX;
     if (git_checkout_index(git, index, &options) != 0)
         return fail_git(error, PB_ERROR_NOT_FOUND, "check out %.12s", commit->hex);
     g_autofree char *real = g_canonicalize_filename(git_repository_workdir(git), NULL);
-    return complete(repo, commit, index, tree, real, error);
+    return complete(&(Checkout){repo, commit, real, time, index, names_filters(index)}, error);
+}
+
+gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, GError **error)
+{
+    /* In the past, so that whatever is patched or built from now on is newer. */
+    return check_out(repo, commit, folder, time(NULL) - 2, error);
 }
 
 /* A patch of a file with CRLF has them only in its hunks. Where a "+++" line ends so too, an

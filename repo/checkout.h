@@ -5,7 +5,8 @@
 
 /* Fills `folder`, which is empty or absent, with a repository of its own, detached at `commit`. It
  * borrows the objects of `repo` and has its tags, so `git describe` works. Submodules are checked
- * out likewise, at the commits that `commit` names, and LFS files hold their real content.
+ * out likewise, at the commits that `commit` names, and LFS files hold their real content. All
+ * files have the same time.
  *
  * PB_ERROR_NOT_FOUND means that this commit cannot be had, though others may; PB_ERROR_FAILED, that
  * the machine let us down. Either way the caller removes what is left in `folder`. */

@@ -18,6 +18,8 @@ static gpointer set_up_libgit2(gpointer unused G_GNUC_UNUSED)
     /* A grafted commit does not match its id, and its stored form must not linger in the cache. */
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_COMMIT, (size_t)0);
+    /* We index only what we have just checked out, and need not look for it again. */
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
     /* It misreads safe.directory, so check_owner asks git. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     return NULL;

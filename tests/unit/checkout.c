@@ -39,6 +39,10 @@ TEST(a_checkout_is_the_commit_whatever_the_users_settings)
     sh("new r; echo '*.bat eol=crlf' > .gitattributes; echo x > ./-a.bat; ln -s file link;"
        "echo 'echo ran' > tool; chmod +x tool; save a; git tag -am release v1; save b; save c;"
        "git config --global core.autocrlf true; cd ..;" FINGERPRINT " > before");
+    expect_checkout("r", "b",
+                    "git diff-index --quiet HEAD; find . -name .git -prune -o -type f -printf "
+                    "'%T@\\n' | uniq | wc -l",
+                    "1");
     expect_checkout("r", "b", "./tool; cat link ./-a.bat; git describe --dirty | cut -c1-6",
                     "ran\nb\nx\r\nv1-1-g");
     expect_output("git -C out status --short;" FINGERPRINT " | diff before -", "");
