@@ -11,7 +11,7 @@ setup() {
 # Commits c1 to c3 of a program with a shared library of its own. A header makes c3 the culprit, so
 # a stale object or a library that both sides share would hide it.
 library_history() {
-    echo 'int cost(void);
+    printf '%s\n' 'int cost(void);
           int printf(const char *, ...);
           int main(void) { printf("cost: %d\n", cost()); }' > main.c
     echo '#include "cost.h"

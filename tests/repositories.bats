@@ -95,8 +95,8 @@ server.serve_forever()' > port 2> requests 3>&- &
 @test "replace refs are followed, and SHA-256 is refused with the cause" {
     script_history
     git replace --graft c5 c2
-    culprit=$(id_of c5)
-    finds c1..c5
+    run -0 --separate-stderr perfbisect run c1..c5 --json "${COST[@]}" -- sh src/bench.sh
+    blames c5
 
     git init -q --object-format=sha256 ../wide
     run -2 perfbisect run a..b --repo ../wide -- true
