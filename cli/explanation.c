@@ -75,7 +75,7 @@ static Table *counters_table(json_object *explanation)
             table_take(table,
                        text_quantity(json_pair_at(row, "values", side), json_text(row, "unit")));
         /* A ratio to or from zero means nothing. */
-        if (json_pair_at(row, "values", 0) > 0 && json_pair_at(row, "values", 1) > 0) {
+        if (!json_flag(row, "zeros")) {
             table_take(table, text_ratio(json_number(row, "ratio")));
             table_take(table, results_interval(row));
         }

@@ -6,7 +6,7 @@
 
 /* All are borrowed. */
 typedef struct {
-    BuildRequest sides[2];       /* the older and the newer; only `commit` and `env` count */
+    BuildRequest sides[2];       /* the older and the newer; their offsets are set here */
     const GPtrArray *benchmarks; /* of Benchmark */
     /* The job's stored pairs of these commits and this purpose are replayed, so a new purpose gets
      * fresh pairs. */

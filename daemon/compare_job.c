@@ -63,6 +63,28 @@ static gboolean set_verdict(json_object *report, GError **error)
     return TRUE;
 }
 
+/* An explanation needs builds with debug information, whose code is the same. Unless the plain ones
+ * are at hand, measuring those saves two builds. */
+static gboolean choose_builds(Session *session, BuildRequest sides[2], GError **error)
+{
+    g_autoptr(Build) older = runner_find_build(session->runner, &sides[0]);
+    g_autoptr(Build) newer = runner_find_build(session->runner, &sides[1]);
+    gboolean debug = !older || !newer;
+    if (debug)
+        runner_prefetch(session->runner, &(BuildRequest){.commit = sides[1].commit, .debug = TRUE});
+    for (int side = 0; debug && side < 2; side++) {
+        BuildRequest request = {.commit = sides[side].commit, .debug = TRUE};
+        if (!session_step(session, error, "building %.8s", request.commit.hex))
+            return FALSE;
+        g_autoptr(Build) build = session_build(session, &request, error);
+        if (!build)
+            return FALSE;
+        debug = build->ok;
+    }
+    sides[0].debug = sides[1].debug = debug;
+    return TRUE;
+}
+
 static gboolean run(Session *session, PairedSide side, gboolean explain, GError **error)
 {
     const Job *job = session->job;
@@ -74,6 +96,8 @@ static gboolean run(Session *session, PairedSide side, gboolean explain, GError 
                               .side = side,
                               .threshold = percent / 100,
                               .budget = config->budget ? config->budget : DEFAULT_BUDGET_SECONDS};
+    if (side == PAIRED_EITHER && !choose_builds(session, request.sides, error))
+        return FALSE;
     g_autoptr(json_object) report = json_object_new_object();
     json_set_text(report, "verdict", "running");
     json_set_array(report, "changes");

@@ -104,6 +104,7 @@ static void add_row(json_object *table, const GPtrArray *runs, const Figure *fig
     json_set_pair(row, "interval", estimate.low > 0 ? estimate.low : NAN, estimate.high);
     json_set_flag(row, "changed",
                   (estimate.low > 1 || estimate.high < 1) && fabs(estimate.ratio - 1) >= THRESHOLD);
+    json_set_flag(row, "zeros", estimate.censored || !median(pairs, 0) || !median(pairs, 1));
     json_set_int(row, "pairs", pairs->len);
 }
 

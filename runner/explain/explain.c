@@ -61,25 +61,26 @@ static gboolean take_profiles(Evidence *evidence, GError **error)
 static void set_scale(Evidence *evidence)
 {
     const ExplainRequest *request = evidence->request;
+    Side *sides = evidence->sides;
     json_object *user = counters_find(evidence, "user-time");
     double wall = json_pair_at(counters_find(evidence, "time"), "values", 0);
-    double base = json_pair_at(user, "values", 0), user_ratio = json_number(user, "ratio");
     double ratio = (request->ratio > 1) == request->slower ? request->ratio : 1 / request->ratio;
-    gboolean timed = strcmp(request->metric, "time") == 0;
-    if (!user)
-        base = evidence->sides[0].seconds / (request->slower ? 1 : ratio);
+    /* Without counters, all that is known is the quickest run, which was the fast side's. */
+    double base = user ? json_pair_at(user, "values", 0) : sides[0].seconds / MIN(ratio, 1);
 
     /* The measured ratio is the more exact, unless user code evidently does not follow it. It is
      * also the only one where a benchmark runs for a fixed time and prints its speed. */
-    gboolean apart = ratio < json_pair_at(user, "interval", 0) ||
-                     ratio > json_pair_at(user, "interval", 1) || base < LEAST_USER_SHARE * wall;
-    gboolean own_ratio =
-        user && (!evidence->speed || (apart && (timed || json_flag(user, "changed"))));
-    double later = base > 0 ? base * user_ratio : json_pair_at(user, "values", 1);
-    evidence->sides[0].seconds = base;
-    evidence->sides[1].seconds = own_ratio ? later : base * ratio;
-    evidence->change_seconds = fabs(evidence->sides[1].seconds - base);
-    if (own_ratio && timed)
+    gboolean idle = base < LEAST_USER_SHARE * wall;
+    gboolean apart =
+        ratio < json_pair_at(user, "interval", 0) || ratio > json_pair_at(user, "interval", 1);
+    gboolean elsewhere = idle || (apart && strcmp(request->metric, "time") == 0);
+    sides[0].seconds = base;
+    sides[1].seconds = base * ratio;
+    if (elsewhere || (user && !evidence->speed) || (apart && json_flag(user, "changed")))
+        sides[1].seconds = json_flag(user, "zeros") ? json_pair_at(user, "values", 1)
+                                                    : base * json_number(user, "ratio");
+    evidence->change_seconds = fabs(sides[1].seconds - base);
+    if (elsewhere)
         evidence->change_seconds = MAX(evidence->change_seconds, wall * fabs(ratio - 1));
 }
 
