@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # Explanations, of faults planted in the small interpreter of tests/explain/.
+# Each test has its own BUILD and UNDER.
+# shellcheck disable=SC2030,SC2031
 load helpers
 
 setup() {
