@@ -13,4 +13,5 @@ perfbisect_SOURCES += \
 	cli/settings.c cli/settings.h \
 	cli/start.c \
 	cli/status.c \
-	cli/terminal.c cli/terminal.h
+	cli/terminal.c cli/terminal.h \
+	cli/work.c

@@ -34,6 +34,7 @@ static const struct {
     {"export", command_export, "print what is stored", NULL},
     {"backup", command_backup, "copy the database", NULL},
     {"gc", command_gc, "free disk space", NULL},
+    {"work", command_work, "do one task on a Slurm node; the daemon calls this", NULL},
 };
 
 static int print_help(void)

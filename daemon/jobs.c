@@ -58,7 +58,7 @@ static gboolean save_state(Store *store, Job *job, JobState state, const char *m
     return store_save_job(store, job, error) && transaction_commit(transaction, error);
 }
 
-static gboolean run_held(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+static gboolean run_held(Store *store, Job *job, const Site *site, const Observer *observer,
                          GCancellable *cancellable, GError **error)
 {
     g_clear_pointer(&job->report, json_object_put);
@@ -69,7 +69,7 @@ static gboolean run_held(Store *store, Job *job, const Sandbox *sandbox, const O
         return fail(error, PB_ERROR_INTERRUPTED, "The job was cancelled.");
 
     g_autoptr(GError) cause = NULL;
-    Session *session = session_open(store, job, sandbox, observer, cancellable, &cause);
+    Session *session = session_open(store, job, site, observer, cancellable, &cause);
     gboolean done = session && drive(session, &cause);
     session_close(session);
     if (done)
@@ -85,13 +85,13 @@ static gboolean run_held(Store *store, Job *job, const Sandbox *sandbox, const O
     return FALSE;
 }
 
-gboolean jobs_run(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+gboolean jobs_run(Store *store, Job *job, const Site *site, const Observer *observer,
                   GCancellable *cancellable, GError **error)
 {
     int lock = job_hold(job->id, error);
     if (lock < 0)
         return FALSE;
-    gboolean ok = run_held(store, job, sandbox, observer, cancellable, error);
+    gboolean ok = run_held(store, job, site, observer, cancellable, error);
     close(lock);
     return ok;
 }

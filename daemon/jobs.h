@@ -14,6 +14,6 @@ gboolean jobs_add(Store *store, Repo *repo, Job *job, const CommitId *from, GErr
 gboolean jobs_copy_workload(Repo *repo, const Job *job, const CommitId *from, GError **error);
 
 /* Runs or resumes a stored job under its lock, and stores how it ended: done, failed, or, once
- * `cancellable` fires, interrupted. `sandbox` is NULL to run unconfined. */
-gboolean jobs_run(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+ * `cancellable` fires, interrupted. `site` is NULL to run here, unconfined. */
+gboolean jobs_run(Store *store, Job *job, const Site *site, const Observer *observer,
                   GCancellable *cancellable, GError **error);

@@ -11,13 +11,12 @@
 /* While the step stays the same, its progress is stored no more often than this. */
 #define PROGRESS_MICROSECONDS 250000
 
-Session *session_open(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+Session *session_open(Store *store, Job *job, const Site *site, const Observer *observer,
                       GCancellable *cancellable, GError **error)
 {
     g_autoptr(Session) session = g_new0(Session, 1);
     *session = (Session){.store = store,
                          .job = job,
-                         .sandbox = sandbox,
                          .cancellable = cancellable,
                          .observer = observer ? *observer : (Observer){0},
                          .notes = json_object_new_array(),
@@ -27,9 +26,9 @@ Session *session_open(Store *store, Job *job, const Sandbox *sandbox, const Obse
     if (!(session->next_pair = store_next_pair(store, job->id, error)) ||
         !(session->repo = repo_open(job->repository, error)))
         return NULL;
-    session->runner = runner_open(
-        &(RunnerOptions){session->repo, job->config, session->snapshot, sandbox, cancellable},
-        error);
+    session->runner = runner_open(&(RunnerOptions){session->repo, job->config, session->snapshot,
+                                                   site ? *site : (Site){0}, cancellable},
+                                  error);
     return session->runner ? g_steal_pointer(&session) : NULL;
 }
 
@@ -92,10 +91,10 @@ static gboolean record_prefetched(Session *session, GError **error)
 gint64 session_context(Session *session, const Benchmark *benchmark, GError **error)
 {
     g_autofree char *definition = runner_definition(session->runner, benchmark);
-    return store_context(
-        session->store,
-        &(Context){benchmark->name, definition, machine_name(), runner_toolchain(session->runner)},
-        error);
+    return store_context(session->store,
+                         &(Context){benchmark->name, definition, runner_machine(session->runner),
+                                    runner_toolchain(session->runner)},
+                         error);
 }
 
 const Footprint *session_warm_up(Session *session, const Build *build, const Benchmark *benchmark,
@@ -134,24 +133,43 @@ static gboolean record_sample(int side, Sample *sample, void *data, GError **err
                             recording->context, recording->pair, side, error);
 }
 
+GPtrArray *session_measure_all(Session *session, const PairRequest *requests, guint count,
+                               const char *purpose, GError **error)
+{
+    if (machine_is_busy() &&
+        !session_step(session, error, "waiting for another job that is measuring"))
+        return NULL;
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)sample_pair_free);
+    g_autofree PairRequest *filled = g_memdup2(requests, count * sizeof *requests);
+    g_autofree Recording *recordings = g_new(Recording, count);
+    for (guint i = 0; i < count; i++) {
+        const PairRequest *request = &requests[i];
+        SamplePair pair = {.number = session->next_pair++,
+                           .benchmark = g_strdup(request->benchmark->name),
+                           .purpose = g_strdup(purpose),
+                           .offset = request->builds[0]->offset,
+                           .commits = {request->builds[0]->commit, request->builds[1]->commit}};
+        g_ptr_array_add(pairs, g_memdup2(&pair, sizeof pair));
+        recordings[i] = (Recording){session, session_context(session, request->benchmark, error),
+                                    pairs->pdata[i]};
+        if (!recordings[i].context)
+            return NULL;
+        filled[i].first = g_random_boolean();
+        filled[i].sink = record_sample;
+        filled[i].data = &recordings[i];
+    }
+    return runner_run_pairs(session->runner, filled, count, error) ? g_steal_pointer(&pairs) : NULL;
+}
+
 SamplePair *session_measure(Session *session, const Build *const builds[2],
                             const Benchmark *benchmark, const char *purpose,
                             const RunOptions *options, GError **error)
 {
-    gint64 context = session_context(session, benchmark, error);
-    if (!context || (machine_is_busy() &&
-                     !session_step(session, error, "waiting for another job that is measuring")))
-        return NULL;
-    g_autoptr(SamplePair) pair = g_new0(SamplePair, 1);
-    *pair = (SamplePair){.number = session->next_pair++,
-                         .benchmark = g_strdup(benchmark->name),
-                         .purpose = g_strdup(purpose),
-                         .offset = builds[0]->offset,
-                         .commits = {builds[0]->commit, builds[1]->commit}};
-    if (!runner_run_pair(session->runner, builds, benchmark, options, g_random_boolean(),
-                         record_sample, &(Recording){session, context, pair}, error))
-        return NULL;
-    return g_steal_pointer(&pair);
+    PairRequest request = {.builds = {builds[0], builds[1]},
+                           .benchmark = benchmark,
+                           .options = options ? *options : (RunOptions){0}};
+    g_autoptr(GPtrArray) pairs = session_measure_all(session, &request, 1, purpose, error);
+    return pairs ? g_ptr_array_steal_index(pairs, 0) : NULL;
 }
 
 GPtrArray *session_replay(Session *session, const Benchmark *benchmark, GError **error)

@@ -18,7 +18,6 @@ typedef struct {
     Job *job;
     Repo *repo;
     Runner *runner;
-    const Sandbox *sandbox;
     GCancellable *cancellable;
     Observer observer;
     json_object *notes; /* what the user should know, for the report */
@@ -30,7 +29,7 @@ typedef struct {
 } Session;
 
 /* `job`, `store` and the rest are borrowed. */
-Session *session_open(Store *store, Job *job, const Sandbox *sandbox, const Observer *observer,
+Session *session_open(Store *store, Job *job, const Site *site, const Observer *observer,
                       GCancellable *cancellable, GError **error);
 void session_close(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_close)
@@ -53,6 +52,10 @@ gint64 session_context(Session *session, const Benchmark *benchmark, GError **er
 SamplePair *session_measure(Session *session, const Build *const builds[2],
                             const Benchmark *benchmark, const char *purpose,
                             const RunOptions *options, GError **error);
+/* Likewise for several, which run at once as far as runner_machines() goes. Of each request, only
+ * the builds, the benchmark and the options count. Returns their SamplePairs, in order. */
+GPtrArray *session_measure_all(Session *session, const PairRequest *requests, guint count,
+                               const char *purpose, GError **error);
 
 /* Of SamplePair: the job's complete pairs of `benchmark` that can be compared with new ones. */
 GPtrArray *session_replay(Session *session, const Benchmark *benchmark, GError **error);

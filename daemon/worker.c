@@ -95,8 +95,9 @@ static gboolean run(Worker *worker, Store *store, Job *job, GCancellable *stoppi
     /* Whatever came since the job was picked found nothing to interrupt. */
     worker_supervise(worker, g_cancellable_is_cancelled(stopping) ? NULL : store);
     gboolean ok =
-        copy_workload(job, &cause) && jobs_run(store, job, settings->sandbox ? &sandbox : NULL,
-                                               &(Observer){0}, cancellable, &cause);
+        copy_workload(job, &cause) &&
+        jobs_run(store, job, &(Site){settings->sandbox ? &sandbox : NULL, settings->slurm},
+                 &(Observer){0}, cancellable, &cause);
     set_running(worker, 0, NULL);
     if (ok || g_cancellable_is_cancelled(cancellable))
         return store_requeue_job(store, job->id, error);

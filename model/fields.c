@@ -266,8 +266,7 @@ json_object *fields_to_json(const Field *fields, const void *record)
             break;
         case FIELD_LIST:
         case FIELD_VARIABLES:
-            for (char **entry = *(const GStrv *)member; entry && *entry; entry++)
-                json_add_text(json_set_array(json, field->key), *entry);
+            json_set_texts(json, field->key, *(const char *const *const *)member);
             break;
         case FIELD_FLAG:
             json_set_flag(json, field->key, *(const gboolean *)member);

@@ -97,13 +97,9 @@ json_object *sample_pair_to_json(const SamplePair *pair)
         const Sample *sample = pair->samples[side];
         if (!sample)
             continue;
-        json_object *entry = json_add_object(json_set_array(json, "samples"));
+        json_object *entry = sample_to_json(sample);
         json_set_text(entry, "commit", pair->commits[side].hex);
-        json_set_text(entry, "status", sample_status_names[sample->status]);
-        json_set_number(entry, "seconds", sample->seconds);
-        json_object_object_add(entry, "figures", figures_to_json(sample->figures));
-        json_set_text(entry, "failure", sample->failure);
-        json_set_text(entry, "log", sample->log);
+        json_object_array_add(json_set_array(json, "samples"), entry);
     }
     return json;
 }

@@ -104,3 +104,19 @@ const char *json_dump(json_object *object)
 {
     return object ? json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
 }
+
+void json_set_texts(json_object *object, const char *key, const char *const *texts)
+{
+    json_object *array = texts ? json_set_array(object, key) : NULL;
+    for (; texts && *texts; texts++)
+        json_add_text(array, *texts);
+}
+
+GStrv json_texts(json_object *object, const char *key)
+{
+    json_object *array = json_get(object, key);
+    GStrv texts = array ? g_new0(char *, json_length(array) + 1) : NULL;
+    for (size_t i = 0; i < json_length(array); i++)
+        texts[i] = g_strdup(json_object_get_string(json_at(array, i)));
+    return texts;
+}

@@ -12,6 +12,8 @@ void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_number(json_object *object, const char *key, double number);
 void json_set_int(json_object *object, const char *key, gint64 number);
 void json_set_flag(json_object *object, const char *key, gboolean value);
+/* Sets nothing where `texts` is NULL. */
+void json_set_texts(json_object *object, const char *key, const char *const *texts);
 /* Each returns the container under `key`, adding an empty one if there is none. */
 json_object *json_set_array(json_object *object, const char *key);
 json_object *json_set_object(json_object *object, const char *key);
@@ -24,6 +26,8 @@ json_object *json_add_object(json_object *array);
 json_object *json_get(json_object *object, const char *key);
 /* NULL where missing. */
 const char *json_text(json_object *object, const char *key);
+/* The caller's; NULL where missing. */
+GStrv json_texts(json_object *object, const char *key);
 /* NAN where missing or null. */
 double json_number(json_object *object, const char *key);
 /* Zero where missing. */

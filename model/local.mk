@@ -7,4 +7,5 @@ libperfbisect_a_SOURCES += \
 	model/json.c model/json.h \
 	model/paths.c model/paths.h \
 	model/sample.c model/sample.h \
+	model/slurm.c model/slurm.h \
 	model/text.c model/text.h

@@ -39,6 +39,11 @@ static gboolean read_notify(Document *document, yaml_node_t *value, void *record
     return TRUE;
 }
 
+static gboolean read_slurm(Document *document, yaml_node_t *value, void *record, GError **error)
+{
+    return (((Operator *)record)->slurm = slurm_read(document, value, error)) != NULL;
+}
+
 static const Field operator_fields[] = {
     {"listen", FIELD_TEXT, offsetof(Operator, listen), NULL},
     {"url", FIELD_TEXT, offsetof(Operator, url), NULL},
@@ -50,6 +55,7 @@ static const Field operator_fields[] = {
     {"network", FIELD_FLAG, offsetof(Operator, network), NULL},
     {"readable", FIELD_LIST, offsetof(Operator, readable), NULL},
     {"notify", FIELD_CUSTOM, 0, read_notify},
+    {"slurm", FIELD_CUSTOM, 0, read_slurm},
     {0},
 };
 
@@ -94,6 +100,7 @@ void operator_free(Operator *settings)
     if (!settings)
         return;
     fields_clear(notify_fields, &settings->notify);
+    slurm_free(settings->slurm);
     fields_clear(operator_fields, settings);
     g_free(settings);
 }

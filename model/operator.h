@@ -1,7 +1,7 @@
 /* daemon.yml, in the state folder: what only the daemon's operator may set. And the token. */
 #pragma once
 
-#include <glib.h>
+#include "model/slurm.h"
 
 #define OPERATOR_FILE "daemon.yml"
 
@@ -23,6 +23,7 @@ typedef struct {
     gboolean network; /* inside the sandbox */
     GStrv readable;   /* further folders to show inside the sandbox */
     Notify notify;
+    Slurm *slurm;
 } Operator;
 
 /* The defaults, where there is no such file. */

@@ -86,3 +86,29 @@ void sample_free(Sample *sample)
     g_free(sample->log);
     g_free(sample);
 }
+
+json_object *sample_to_json(const Sample *sample)
+{
+    json_object *json = json_object_new_object();
+    json_set_text(json, "status", sample_status_names[sample->status]);
+    json_set_number(json, "seconds", sample->seconds);
+    json_object_object_add(json, "figures", figures_to_json(sample->figures));
+    json_set_text(json, "output_hash", sample->output_hash);
+    json_set_text(json, "failure", sample->failure);
+    json_set_text(json, "log", sample->log);
+    return json;
+}
+
+Sample *sample_from_json(json_object *json)
+{
+    Sample sample = {.status = SAMPLE_FAILED,
+                     .seconds = json_number(json, "seconds"),
+                     .figures = figures_from_json(json_get(json, "figures")),
+                     .output_hash = g_strdup(json_text(json, "output_hash")),
+                     .failure = g_strdup(json_text(json, "failure")),
+                     .log = g_strdup(json_text(json, "log"))};
+    for (int status = 0; sample_status_names[status]; status++)
+        if (g_strcmp0(sample_status_names[status], json_text(json, "status")) == 0)
+            sample.status = status;
+    return g_memdup2(&sample, sizeof sample);
+}

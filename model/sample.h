@@ -43,3 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
 
 /* The names of SampleStatus, in the database and the API. */
 extern const char *const sample_status_names[];
+
+json_object *sample_to_json(const Sample *sample);
+Sample *sample_from_json(json_object *json);

@@ -3,7 +3,6 @@
 
 #include "model/error.h"
 #include "model/paths.h"
-#include "model/text.h"
 #include "repo/checkout.h"
 #include "runner/cache.h"
 #include "runner/environment.h"
@@ -19,18 +18,6 @@ static const char passing_trouble[] =
     "(by|with|due to) signal|Error (12[67]|13[0-9]|14[0-9])\\b|out of memory|memory exhausted|"
     "Cannot allocate memory|Resource temporarily unavailable|Input/output error|"
     "Could not resolve|Connection (refused|timed out)";
-
-static char *build_key(Runner *runner, const BuildRequest *request, GError **error)
-{
-    g_autoptr(CommitInfo) commit = repo_commit(runner->repo, &request->commit, error);
-    if (!commit)
-        return NULL;
-    g_autofree char *settings = request->env ? g_strjoinv("\n", (char **)request->env) : NULL;
-    g_autofree char *text =
-        g_strdup_printf("%s %d %d\n%s\n%s", commit->tree.hex, request->offset, request->debug,
-                        runner->recipe, settings ? settings : "");
-    return text_hash(text);
-}
 
 G_GNUC_PRINTF(3, 4)
 static void set(GStrv *env, const char *name, const char *format, ...)
@@ -169,55 +156,17 @@ static gboolean make_build(Attempt *attempt, GError **error)
            cache_finish(build, attempt->lasting, error);
 }
 
-static gboolean was_made(Runner *runner, const char *key)
+Build *local_build(Runner *runner, const BuildRequest *request, const char *key,
+                   GCancellable *cancellable, gboolean *made, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->mutex);
-    return g_hash_table_contains(runner->made, key);
-}
-
-static void note_made(Runner *runner, const char *key)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->mutex);
-    g_hash_table_add(runner->made, g_strdup(key));
-}
-
-static Build *label(Build *build, Runner *runner, const BuildRequest *request, const char *key)
-{
-    if (build) {
-        build->commit = request->commit;
-        build->offset = request->offset;
-        build->cached = !was_made(runner, key);
-    }
-    return build;
-}
-
-Build *builder_get(Runner *runner, const BuildRequest *request, GCancellable *cancellable,
-                   GError **error)
-{
-    g_autofree char *key = build_key(runner, request, error);
-    if (!key)
-        return NULL;
-    gboolean claimed, retry = request->retry && !was_made(runner, key);
-    g_autoptr(Build) build = cache_claim(key, retry, &claimed, cancellable, error);
-    if (claimed) {
-        note_made(runner, key);
+    g_autoptr(Build) build = cache_claim(key, request->retry, made, cancellable, error);
+    if (*made) {
         g_autoptr(GString) log = g_string_new(NULL);
         if (!make_build(&(Attempt){runner, request, cancellable, build, log, TRUE}, error)) {
-            paths_remove(build->folder);
+            cache_remove(build);
             return NULL;
         }
         cache_trim(runner->builds_limit);
     }
-    return label(g_steal_pointer(&build), runner, request, key);
-}
-
-Build *runner_build(Runner *runner, const BuildRequest *request, GError **error)
-{
-    return builder_get(runner, request, runner->cancellable, error);
-}
-
-Build *runner_find_build(Runner *runner, const BuildRequest *request)
-{
-    g_autofree char *key = build_key(runner, request, NULL);
-    return key ? label(cache_find(key), runner, request, key) : NULL;
+    return g_steal_pointer(&build);
 }

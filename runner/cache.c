@@ -14,6 +14,8 @@
 
 #define DEFAULT_LIMIT "10G"
 #define COMPILED_SHARE 0.2
+/* Its time is that of the last use. */
+#define LOCK_FILE "lock"
 
 gboolean cache_limit(double *builds, double *compiled, GError **error)
 {
@@ -28,20 +30,27 @@ gboolean cache_limit(double *builds, double *compiled, GError **error)
     return TRUE;
 }
 
-/* The entry under `key`, with flock `operation` on its folder; NULL where that cannot be had now.
- */
-static Build *lock_entry(const char *key, int operation)
+Build *cache_entry(const char *key)
 {
     g_autofree char *name = g_build_filename("builds", key, NULL);
-    g_autoptr(Build) build = g_new0(Build, 1);
+    Build *build = g_new0(Build, 1);
     build->folder = paths_cache(name);
     build->root = g_build_filename(build->folder, "tree", NULL);
     build->log = g_build_filename(build->folder, "log", NULL);
-    build->lock = open(build->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    build->lock = -1;
+    return build;
+}
+
+/* The entry under `key`, with flock `operation` on it; NULL where that cannot be had now. The lock
+ * is a file, since NFS keeps a folder's lock to the one machine. */
+static Build *lock_entry(const char *key, int operation, GError **error)
+{
+    g_autoptr(Build) build = cache_entry(key);
+    g_autofree char *path = g_build_filename(build->folder, LOCK_FILE, NULL);
+    build->lock = paths_lock(path, operation | LOCK_NB, error);
     /* It may have been removed between the opening and the locking. */
     struct stat locked, named;
-    if (build->lock < 0 || flock(build->lock, operation | LOCK_NB) != 0 ||
-        fstat(build->lock, &locked) != 0 || stat(build->folder, &named) != 0 ||
+    if (build->lock < 0 || fstat(build->lock, &locked) != 0 || stat(path, &named) != 0 ||
         locked.st_ino != named.st_ino)
         return NULL;
     return g_steal_pointer(&build);
@@ -74,7 +83,7 @@ static void release_if_failed(Build *build)
 
 Build *cache_find(const char *key)
 {
-    g_autoptr(Build) build = lock_entry(key, LOCK_SH);
+    g_autoptr(Build) build = lock_entry(key, LOCK_SH, NULL);
     if (!build || !read_record(build))
         return NULL;
     futimens(build->lock, NULL);
@@ -90,8 +99,17 @@ static void empty(const Build *build)
     g_autoptr(GDir) folder = g_dir_open(build->folder, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(build->folder, name, NULL);
-        paths_remove(path);
+        if (!g_str_equal(name, LOCK_FILE))
+            paths_remove(path);
     }
+}
+
+void cache_remove(const Build *build)
+{
+    empty(build);
+    g_autofree char *lock = g_build_filename(build->folder, LOCK_FILE, NULL);
+    g_unlink(lock);
+    g_rmdir(build->folder);
 }
 
 Build *cache_claim(const char *key, gboolean retry, gboolean *claimed, GCancellable *cancellable,
@@ -106,7 +124,12 @@ Build *cache_claim(const char *key, gboolean retry, gboolean *claimed, GCancella
             return g_steal_pointer(&found);
         if (!paths_make_folder(folder, error))
             return NULL;
-        g_autoptr(Build) build = lock_entry(key, LOCK_EX);
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(Build) build = lock_entry(key, LOCK_EX, &cause);
+        if (cause && cause->code != PB_ERROR_BUSY && g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
         if (build && (!read_record(build) || (retry && !build->ok))) {
             empty(build);
             build->ok = FALSE;
@@ -170,9 +193,9 @@ static GArray *list_entries(void)
         g_autofree char *folder = g_build_filename(builds, key, NULL);
         g_autofree char *path = record_path(folder);
         g_autoptr(json_object) record = json_object_from_file(path);
-        struct stat status;
-        if (stat(folder, &status) != 0)
-            continue;
+        g_autofree char *lock = g_build_filename(folder, LOCK_FILE, NULL);
+        struct stat status = {0};
+        stat(lock, &status);
         Entry entry = {.bytes = record ? json_number(record, "bytes") : disk_usage(folder),
                        .used = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
         g_strlcpy(entry.key, key, sizeof entry.key);
@@ -189,10 +212,9 @@ double cache_trim(double limit)
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
         total += entry->bytes;
-        g_autoptr(Build) build = total > limit ? lock_entry(entry->key, LOCK_EX) : NULL;
+        g_autoptr(Build) build = total > limit ? lock_entry(entry->key, LOCK_EX, NULL) : NULL;
         if (build) {
-            empty(build);
-            g_rmdir(build->folder);
+            cache_remove(build);
             freed += entry->bytes;
         }
     }

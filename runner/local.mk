@@ -1,18 +1,28 @@
 libperfbisect_a_SOURCES += \
 	runner/build.c runner/build.h \
 	runner/builder.c \
+	runner/builds.c \
 	runner/cache.c runner/cache.h \
 	runner/copy.c runner/copy.h \
 	runner/environment.c runner/environment.h \
 	runner/events.c runner/events.h \
+	runner/executor.h \
 	runner/footprint.c runner/footprint.h \
+	runner/local.c \
 	runner/machine.c runner/machine.h \
 	runner/measure.c \
 	runner/prefetch.c \
 	runner/private.h \
 	runner/process.c runner/process.h \
 	runner/runner.c runner/runner.h \
+	runner/runs.c \
 	runner/sandbox.c runner/sandbox.h \
+	runner/slurm/client.c runner/slurm/client.h \
+	runner/slurm/cluster.c runner/slurm/cluster.h \
+	runner/slurm/farm.c runner/slurm/farm.h \
+	runner/slurm/records.c runner/slurm/records.h \
+	runner/slurm/status.c runner/slurm/status.h \
+	runner/slurm/work.c runner/slurm/work.h \
 	runner/snapshot.c \
 	runner/toolchain.c runner/toolchain.h \
 	runner/warm_up.c \

@@ -9,7 +9,7 @@
 
 #define PAUSE_MICROSECONDS 5000
 
-static char *describe(void)
+char *machine_hardware(void)
 {
     g_autofree char *cpus = NULL;
     g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL);
@@ -19,15 +19,16 @@ static char *describe(void)
     g_autofree char *model = g_regex_match(line, cpus ? cpus : "", 0, &match)
                                  ? g_match_info_fetch(match, 1)
                                  : g_strdup("unknown CPU");
-    return g_strdup_printf("%s (%s, %ld cores)", g_get_host_name(), model,
-                           sysconf(_SC_NPROCESSORS_ONLN));
+    return g_strdup_printf("%s, %ld cores", model, sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 const char *machine_name(void)
 {
     static char *name;
-    if (g_once_init_enter(&name))
-        g_once_init_leave(&name, describe());
+    if (g_once_init_enter(&name)) {
+        g_autofree char *hardware = machine_hardware();
+        g_once_init_leave(&name, g_strdup_printf("%s (%s)", g_get_host_name(), hardware));
+    }
     return name;
 }
 

@@ -3,7 +3,9 @@
 
 #include <gio/gio.h>
 
-/* The host, its CPU model and the number of cores. */
+/* Its CPU model and the number of cores. */
+char *machine_hardware(void);
+/* The host, with that. */
 const char *machine_name(void);
 
 /* Waits for the right to measure, and returns a descriptor that keeps it until closed, or -1. It

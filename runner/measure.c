@@ -7,11 +7,9 @@
 #include "runner/environment.h"
 #include "runner/events.h"
 #include "runner/explain/simulation.h"
-#include "runner/machine.h"
 #include "runner/workload.h"
 
 #include <glib/gstdio.h>
-#include <sched.h>
 
 #define LOG_BYTES (8 << 10)
 /* Of output that nothing reads, so much is kept to tell whether it changed. */
@@ -142,8 +140,6 @@ static Sample *failed_sample(const Process *process, const Build *build, const c
 static gboolean set_up(Runner *runner, const Build *build, const Benchmark *benchmark,
                        Sample **failed, GError **error)
 {
-    if (!workload_install(runner->snapshot, build, error))
-        return FALSE;
     /* A run that writes nothing must not pass for the one before it. */
     g_autofree char *stale = output_path(runner, build, benchmark);
     if (stale)
@@ -172,15 +168,15 @@ static char *input_path(const Runner *runner, const Benchmark *benchmark)
     return g_string_free(path, FALSE);
 }
 
-Sample *measure_run(Runner *runner, const Build *build, const Benchmark *benchmark,
-                    const RunOptions *options, const int *cpu, gboolean *parallel, GError **error)
+Sample *measure_run(Runner *runner, const Build *build, Task *task, const int *cpu, GError **error)
 {
+    const Benchmark *benchmark = task->pair.benchmark;
     g_autoptr(Sample) sample = NULL;
     if (!set_up(runner, build, benchmark, &sample, error))
         return g_steal_pointer(&sample);
 
-    RunOptions own = options ? *options : (RunOptions){0};
-    options = &own;
+    RunOptions own = task->pair.options;
+    const RunOptions *options = &own;
     g_autoptr(Simulation) simulation = NULL;
     if (simulation_is_wanted(benchmark) && !own.tool &&
         !(simulation = simulation_begin(&own, error)))
@@ -195,13 +191,12 @@ Sample *measure_run(Runner *runner, const Build *build, const Benchmark *benchma
                      .keep = prints_figures(benchmark) ? FORMATS_MAX_BYTES : HASHED_BYTES,
                      .events = events.codes,
                      .cpu = cpu,
-                     .look_for_parallel = parallel != NULL};
+                     .look_for_parallel = task->watch};
     g_autoptr(Process) process =
         launch_for(runner, build, benchmark, launch, options->scratch, error);
     if (!process)
         return NULL;
-    if (parallel)
-        *parallel = process->outcome.parallel;
+    task->parallel = process->outcome.parallel;
 
     sample = sample_new();
     sample->seconds = process->outcome.wall_seconds;
@@ -226,60 +221,22 @@ Sample *measure_run(Runner *runner, const Build *build, const Benchmark *benchma
     return g_steal_pointer(&sample);
 }
 
-Sample *runner_run(Runner *runner, const Build *build, const Benchmark *benchmark,
-                   const RunOptions *options, GError **error)
+gboolean measure_capture(Runner *runner, Task *task, GError **error)
 {
-    int lock = machine_lock(runner->cancellable, error);
-    if (lock < 0)
-        return NULL;
-    Sample *sample = measure_run(runner, build, benchmark, options, NULL, NULL, error);
-    close(lock);
-    return sample;
-}
-
-gboolean runner_run_pair(Runner *runner, const Build *const builds[2], const Benchmark *benchmark,
-                         const RunOptions *options, int first, SampleSink *sink, void *data,
-                         GError **error)
-{
-    int lock = machine_lock(runner->cancellable, error);
-    if (lock < 0)
-        return FALSE;
-    /* Cores differ, so both runs get the one that the scheduler just found free for us. */
-    int cpu = sched_getcpu();
-    gboolean pin = cpu >= 0 && warm_up_was_serial(runner, &builds[0]->commit, benchmark) &&
-                   warm_up_was_serial(runner, &builds[1]->commit, benchmark);
-    gboolean ok = TRUE;
-    for (int turn = 0; ok && turn < 2; turn++) {
-        int side = first ^ turn;
-        Sample *sample =
-            measure_run(runner, builds[side], benchmark, options, pin ? &cpu : NULL, NULL, error);
-        ok = sample && sink(side, sample, data, error);
-    }
-    close(lock);
-    return ok;
-}
-
-char *runner_capture(Runner *runner, const Build *build, const Benchmark *benchmark,
-                     const char *command, GError **error)
-{
-    int lock = machine_lock(runner->cancellable, error);
-    if (lock < 0)
-        return NULL;
-    g_autofree char *input = input_path(runner, benchmark);
-    Launch launch = {.command = command,
+    const Build *build = task->pair.builds[0];
+    g_autofree char *input = input_path(runner, task->pair.benchmark);
+    Launch launch = {.command = task->command,
                      .input = input,
                      .limit = runner->config->timeout,
                      .keep = FORMATS_MAX_BYTES};
-    g_autoptr(Process) process = workload_install(runner->snapshot, build, error)
-                                     ? launch_for(runner, build, benchmark, launch, NULL, error)
-                                     : NULL;
-    close(lock);
+    g_autoptr(Process) process =
+        launch_for(runner, build, task->pair.benchmark, launch, NULL, error);
     if (!process)
-        return NULL;
+        return FALSE;
     g_autofree char *failure = process_failure(process);
-    if (!failure && !process->truncated)
-        return g_utf8_make_valid(process->out->str, (gssize)process->out->len);
-    g_set_error(error, PB_ERROR, PB_ERROR_INVALID, "`%s` %s.", command,
-                failure ? failure : "printed more than the limit");
-    return NULL;
+    if (failure || process->truncated)
+        return fail(error, PB_ERROR_INVALID, "`%s` %s.", task->command,
+                    failure ? failure : "printed more than the limit");
+    task->text = g_utf8_make_valid(process->out->str, (gssize)process->out->len);
+    return TRUE;
 }

@@ -5,15 +5,15 @@
 #include "model/text.h"
 #include "runner/cache.h"
 #include "runner/environment.h"
+#include "runner/machine.h"
+#include "runner/slurm/farm.h"
 #include "runner/workload.h"
 
 static char *describe_recipe(const Runner *runner)
 {
     g_autoptr(json_object) recipe = json_object_new_object();
-    for (char **command = runner->config->build; command && *command; command++)
-        json_add_text(json_set_array(recipe, "build"), *command);
-    for (char **variable = runner->config->env; variable && *variable; variable++)
-        json_add_text(json_set_array(recipe, "env"), *variable);
+    json_set_texts(recipe, "build", (const char *const *)runner->config->build);
+    json_set_texts(recipe, "env", (const char *const *)runner->config->env);
     json_set_text(recipe, "suite", runner->config->suite);
     json_set_text(recipe, "inputs", runner->inputs);
     json_set_text(recipe, "toolchain", runner->toolchain->hash);
@@ -27,8 +27,25 @@ static char *describe_recipe(const Runner *runner)
 static char *compile_cache(const RunnerOptions *options)
 {
     g_autofree char *hash = text_hash(repo_location(options->repo));
-    g_autofree char *name = g_build_filename("compiled", options->sandbox ? hash : "trusted", NULL);
+    g_autofree char *name =
+        g_build_filename("compiled", options->site.sandbox ? hash : "trusted", NULL);
     return paths_cache(name);
+}
+
+static gboolean choose_executor(Runner *runner, const Slurm *slurm, GError **error)
+{
+    static const Executor local = {local_build, local_run}, cluster = {farm_build, farm_run};
+    runner->executor = slurm ? &cluster : &local;
+    runner->machines = slurm ? slurm->nodes : 1;
+    if (slurm && !(runner->farm = farm_open(runner, slurm, error)))
+        return FALSE;
+    runner->machine = slurm ? g_strdup_printf("Slurm node (%s)", farm_hardware(runner->farm))
+                            : g_strdup(machine_name());
+    if (slurm) {
+        g_free(runner->toolchain->hash);
+        runner->toolchain->hash = g_strdup(farm_toolchain(runner->farm));
+    }
+    return TRUE;
 }
 
 Runner *runner_open(const RunnerOptions *options, GError **error)
@@ -37,9 +54,10 @@ Runner *runner_open(const RunnerOptions *options, GError **error)
     runner->repo = options->repo;
     runner->config = options->config;
     runner->snapshot = options->snapshot;
-    runner->sandbox = options->sandbox;
+    runner->sandbox = options->site.sandbox;
     runner->cancellable = options->cancellable;
     g_mutex_init(&runner->mutex);
+    runner->building = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     runner->made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     runner->prefetches = g_ptr_array_new();
     runner->warm_ups = g_ptr_array_new_with_free_func(warm_up_free);
@@ -49,7 +67,8 @@ Runner *runner_open(const RunnerOptions *options, GError **error)
     g_auto(GStrv) env = environment_for(options->config, NULL, "/");
     if (!cache_limit(&runner->builds_limit, &runner->compiled_limit, error) ||
         !paths_make_folder(runner->compiled, error) ||
-        !(runner->toolchain = toolchain_find(env, error)))
+        !(runner->toolchain = toolchain_find(env, error)) ||
+        !choose_executor(runner, options->site.slurm, error))
         return NULL;
     runner->recipe = describe_recipe(runner);
     return g_steal_pointer(&runner);
@@ -60,15 +79,28 @@ void runner_close(Runner *runner)
     if (!runner)
         return;
     runner_stop_prefetching(runner);
+    g_clear_pointer(&runner->farm, farm_close);
+    g_free(runner->machine);
     toolchain_free(runner->toolchain);
     g_free(runner->recipe);
     g_free(runner->inputs);
     g_free(runner->compiled);
     g_mutex_clear(&runner->mutex);
+    g_hash_table_unref(runner->building);
     g_hash_table_unref(runner->made);
     g_ptr_array_unref(runner->prefetches);
     g_ptr_array_unref(runner->warm_ups);
     g_free(runner);
+}
+
+const char *runner_machine(const Runner *runner)
+{
+    return runner->machine;
+}
+
+guint runner_machines(const Runner *runner)
+{
+    return runner->machines;
 }
 
 const char *runner_toolchain(const Runner *runner)
@@ -84,8 +116,7 @@ char *runner_definition(const Runner *runner, const Benchmark *benchmark)
          key++)
         json_object_object_del(definition, *key);
     json_set_text(definition, "inputs", runner->inputs);
-    for (char **command = runner->config->build; command && *command; command++)
-        json_add_text(json_set_array(definition, "build"), *command);
+    json_set_texts(definition, "build", (const char *const *)runner->config->build);
     for (char **variable = runner->config->env; variable && *variable; variable++)
         if (!g_str_has_prefix(*variable, "PATH="))
             json_add_text(json_set_array(definition, "env"), *variable);

@@ -6,6 +6,7 @@
 
 #include "model/config.h"
 #include "model/sample.h"
+#include "model/slurm.h"
 #include "repo/repo.h"
 #include "runner/build.h"
 #include "runner/footprint.h"
@@ -15,12 +16,18 @@
 
 typedef struct Runner Runner;
 
+/* Where commands run. Zeroed, that is on this machine and unconfined. */
+typedef struct {
+    const Sandbox *sandbox;
+    const Slurm *slurm;
+} Site;
+
 /* All are borrowed, and must outlive the runner. */
 typedef struct {
     Repo *repo;
     const Config *config;
-    const char *snapshot;   /* the job's copy of the workload: see runner/workload.h */
-    const Sandbox *sandbox; /* NULL to run unconfined */
+    const char *snapshot; /* the job's copy of the workload: see runner/workload.h */
+    Site site;
     GCancellable *cancellable;
 } RunnerOptions;
 
@@ -29,6 +36,9 @@ Runner *runner_open(const RunnerOptions *options, GError **error);
 void runner_close(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_close)
 
+/* The kind of machine that measures, and how many of them can work at once. */
+const char *runner_machine(const Runner *runner);
+guint runner_machines(const Runner *runner);
 /* Short hashes of the compilers that builds find, and of all that defines a benchmark's work. */
 const char *runner_toolchain(const Runner *runner);
 char *runner_definition(const Runner *runner, const Benchmark *benchmark);
@@ -70,10 +80,18 @@ Sample *runner_run(Runner *runner, const Build *build, const Benchmark *benchmar
 /* Takes over a sample as soon as it is taken. `side` is its index in the pair's builds. */
 typedef gboolean SampleSink(int side, Sample *sample, void *data, GError **error);
 
-/* Runs the benchmark on two builds back to back, `first` first, while no other job measures. */
-gboolean runner_run_pair(Runner *runner, const Build *const builds[2], const Benchmark *benchmark,
-                         const RunOptions *options, int first, SampleSink *sink, void *data,
-                         GError **error);
+typedef struct {
+    const Build *builds[2];
+    int first; /* the side that runs first */
+    const Benchmark *benchmark;
+    RunOptions options;
+    SampleSink *sink;
+    void *data;
+} PairRequest;
+
+/* Runs each pair back to back on one machine, while nothing else measures there. Different pairs
+ * run at once where there are several machines. */
+gboolean runner_run_pairs(Runner *runner, const PairRequest *pairs, guint count, GError **error);
 
 /* Runs another command as the benchmark would run, and returns its standard output. It is an error
  * if the command fails. */

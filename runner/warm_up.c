@@ -86,16 +86,9 @@ static Footprint *find_same_program(const Runner *runner, const Build *build,
 static Footprint *watch_run(Runner *runner, const Build *build, const Benchmark *benchmark,
                             double cut_after, GError **error)
 {
-    Footprint *footprint = g_new0(Footprint, 1);
-    g_auto(GStrv) named = workload_benchmark_words(benchmark);
-    Watch *watch = watch_start(build->root);
-    footprint->sample = measure_run(runner, build, benchmark, &(RunOptions){.cut_after = cut_after},
-                                    NULL, &footprint->parallel, error);
-    footprint->files = watch ? watch_finish(watch, (const char *const *)named) : NULL;
-    if (!footprint->sample) {
-        footprint_free(footprint);
+    Footprint *footprint = measure_first_run(runner, build, benchmark, cut_after, error);
+    if (!footprint)
         return NULL;
-    }
     footprint->identity = is_whole(footprint)
                               ? identity_over(runner, build, footprint->files)
                               : footprint_identity(build->root, NULL, build->folder);
@@ -115,14 +108,13 @@ const Footprint *runner_warm_up(Runner *runner, const Build *build, const Benchm
     int lock = machine_lock(runner->cancellable, error);
     if (lock < 0)
         return NULL;
-    WarmUp warm_up = {.commit = build->commit};
-    if (workload_install(runner->snapshot, build, error)) {
-        warm_up.footprint = find_same_program(runner, build, benchmark);
-        warm_up.borrowed = warm_up.footprint != NULL;
-        if (!warm_up.borrowed)
-            warm_up.footprint = watch_run(runner, build, benchmark, cut_after, error);
-    }
+    gboolean installed = workload_install(runner->snapshot, build, error);
+    WarmUp warm_up = {.commit = build->commit,
+                      .footprint = installed ? find_same_program(runner, build, benchmark) : NULL};
     close(lock);
+    warm_up.borrowed = warm_up.footprint != NULL;
+    if (installed && !warm_up.borrowed)
+        warm_up.footprint = watch_run(runner, build, benchmark, cut_after, error);
     if (!warm_up.footprint)
         return NULL;
     warm_up.folder = g_strdup(build->folder);
