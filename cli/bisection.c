@@ -65,7 +65,7 @@ int bisection_print(const Job *job, gboolean json, gboolean verdict_shown)
         say_json(job->report);
     if (!json && !verdict_shown)
         report_print_verdict(job->report);
-    if (!json && report_print_explanations)
+    if (!json)
         report_print_explanations(job->report);
     return bisection_status(job);
 }

@@ -10,4 +10,4 @@ void report_print_notes(json_object *report);
 void report_print_cost(json_object *report);
 
 /* The "findings" and the "explanation" of each change. */
-__attribute__((weak)) void report_print_explanations(json_object *report);
+void report_print_explanations(json_object *report);

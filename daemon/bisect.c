@@ -136,7 +136,7 @@ gboolean bisect_run(Session *session, GError **error)
     runner_stop_prefetching(session->runner);
     if (!report || !session_publish(session, report, error))
         return FALSE;
-    if (!explain_changes || !json_flag(session->job->options, "explain") ||
+    if (!json_flag(session->job->options, "explain") ||
         json_length(json_get(report, "changes")) == 0)
         return TRUE;
     return explain_changes(session, error);

@@ -5,9 +5,10 @@
 
 /* Options: "explain". */
 Driver bisect_run;
-__attribute__((weak)) Driver compare_run, explain_run, track_run;
+Driver compare_run, explain_run;
+__attribute__((weak)) Driver track_run;
 
 /* Adds "findings" and "explanation" to each change of the job's published report, and publishes it
  * again. A change names its "benchmark", its "commits" and the "base" that the last of them was
  * measured against; its "source" is the configured benchmark that gave it. */
-__attribute__((weak)) gboolean explain_changes(Session *session, GError **error);
+gboolean explain_changes(Session *session, GError **error);

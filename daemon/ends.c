@@ -180,6 +180,15 @@ static const Sample *whole_sample(Session *session, const Ends *ends, const Benc
                : runner_footprint(session->runner, ends->builds[1], benchmark)->sample;
 }
 
+/* Whether the user picked that figure: by its name, or by a part of it that is no figure's name. */
+static gboolean is_picked(const Benchmark *benchmark, const GArray *all, const Figure *figure)
+{
+    const char *wanted = benchmark->figure;
+    if (!wanted || g_str_equal(wanted, figure->name))
+        return TRUE;
+    return strstr(figure->name, wanted) && !figures_find(all, wanted, figure->metric);
+}
+
 GArray *ends_figures(Session *session, const Ends *ends, const Benchmark *benchmark)
 {
     const GArray *all = whole_sample(session, ends, benchmark)->figures;
@@ -191,8 +200,7 @@ GArray *ends_figures(Session *session, const Ends *ends, const Benchmark *benchm
         gboolean is_about_process = !*figure->name && figures->len > 0;
         if (!is_about_process &&
             (!benchmark->metric || g_str_equal(benchmark->metric, figure->metric)) &&
-            (!benchmark->figure || g_str_equal(benchmark->figure, figure->name)) &&
-            g_hash_table_add(names, figure->name))
+            is_picked(benchmark, all, figure) && g_hash_table_add(names, figure->name))
             figures_add(figures, figure);
     }
     return figures;
@@ -204,11 +212,12 @@ static gboolean fail_no_figure(const Benchmark *benchmark, const GArray *all, GE
     g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(all->len, NULL, TRUE);
     gboolean named = !benchmark->figure;
     for (guint i = 0; i < all->len; i++)
-        named |= g_strcmp0(g_array_index(all, Figure, i).name, benchmark->figure) == 0;
+        named |= is_picked(benchmark, all, &g_array_index(all, Figure, i));
     for (guint i = 0; i < all->len; i++) {
         const Figure *figure = &g_array_index(all, Figure, i);
         char *word = named ? figure->metric : figure->name;
-        if (known->len < 20 && !g_ptr_array_find_with_equal_func(known, word, g_str_equal, NULL))
+        if ((*word || known->len == 0) && known->len < 20 &&
+            !g_ptr_array_find_with_equal_func(known, word, g_str_equal, NULL))
             g_ptr_array_add(known, word);
     }
     if (!named)

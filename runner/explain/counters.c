@@ -48,8 +48,13 @@ static gboolean measure(const Evidence *evidence, GPtrArray *runs, GError **erro
     gint64 deadline = g_get_monotonic_time() + BUDGET_SECONDS * G_TIME_SPAN_SECOND;
     for (guint i = runs->len / 2; i < PAIRS && g_get_monotonic_time() < deadline; i++) {
         Sample *samples[2] = {0};
-        gboolean ran = runner_run_pair(request->runner, request->builds, request->benchmark,
-                                       &options, g_random_boolean(), keep_sample, samples, error);
+        PairRequest pair = {{request->builds[0], request->builds[1]},
+                            g_random_boolean(),
+                            request->benchmark,
+                            options,
+                            keep_sample,
+                            samples};
+        gboolean ran = runner_run_pairs(request->runner, &pair, 1, error);
         add_pair(runs, samples);
         gboolean cut = ran && samples[evidence->slow]->status == SAMPLE_CUT;
         g_clear_pointer(&samples[0], sample_free);
