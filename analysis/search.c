@@ -40,6 +40,8 @@
 
 /* A batch adds this share of an edge's pairs, which bounds the pairs wasted by not asking. */
 #define BATCH_SHARE 0.2
+/* It is also short enough to keep the budget and the progress display current. */
+#define BATCH_SECONDS 5
 
 /* What a clear change takes to confirm; for the forecast. */
 #define CONFIRM_PAIRS 9
@@ -130,7 +132,8 @@ static void measure(const Search *search, SearchProbe probe, bool spread, double
     for (guint i = 0; i < have; i++)
         counts[g_array_index(pairs, Pair, i).offset]++;
 
-    const double most = 64; /* keeps the budget and the progress display current */
+    double most =
+        fmax(PAIRED_OFFSETS, BATCH_SECONDS * search->input->pair_count / search->spent_seconds);
     guint batch = (guint)CLAMP(fmax(least, BATCH_SHARE * have), 1, most);
     spread = spread && edges_can_relink(search, probe.a, probe.b);
     probe.limit_seconds = limit_for(search, edge);
@@ -318,16 +321,17 @@ static void locate_or_check_gap(const Search *search, SearchStep *step)
  * if a large one could be. A gap that still looks likely after that is searched for. */
 static void account(const Search *search, const Settled *culprit, SearchStep *step)
 {
-    const double suspicious_z = 1.5, likely_z = 2, large = 2.5 /* tolerances */;
+    const double suspicious_z = 1.5, likely_z = 2;
     const double least_effort = 2, most_effort = 12, suspicious_effort = 5; /* pairs a stretch */
     double least = tolerance(search, culprit), gap = fabs(search->gap), error = search->gap_error;
+    double large = fmax(2.5 * least, 2 * MINOR_SHARE * fabs(culprit->change));
     SearchProbe stretch = thinnest_stretch(search);
     if (stretch.a == NO_NODE || gap + error < least)
         return;
 
     double pair_seconds = search->spent_seconds / search->input->pair_count;
     double effort = CLAMP(mean_build_seconds(search) / pair_seconds / 2, least_effort, most_effort);
-    if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large * least)
+    if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large)
         effort *= suspicious_effort;
     if (pairs_on(search, stretch) < effort * (search->averaged ? PAIRED_OFFSETS : 1)) {
         step->phase = SEARCH_PHASE_ACCOUNT;

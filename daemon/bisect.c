@@ -3,6 +3,7 @@
 
 #include "daemon/bisect_report.h"
 #include "daemon/drivers.h"
+#include "daemon/submodules.h"
 #include "model/error.h"
 
 #define DEFAULT_THRESHOLD 1.0
@@ -88,15 +89,16 @@ static gboolean run_searches(Session *session, GPtrArray *searches, double *budg
 
 /* The report on the range from `older` to `newer`. Takes what it measures off `*budget`. */
 static json_object *bisect_range(Session *session, const CommitId *older, const CommitId *newer,
-                                 double *budget, GError **error)
+                                 const GPtrArray *benchmarks, double *budget, GError **error)
 {
     g_autoptr(Graph) graph = graph_load(session, older, newer, error);
-    g_autoptr(Ends) ends =
-        graph ? ends_build(session, (BuildRequest[]){{.commit = *older}, {.commit = *newer}}, error)
-              : NULL;
+    if (!graph)
+        return NULL;
+    BuildRequest requests[] = {graph_request(graph, 0, 0),
+                               graph_request(graph, graph->count - 1, 0)};
+    g_autoptr(Ends) ends = ends_build(session, requests, error);
     if (!ends)
         return NULL;
-    const GPtrArray *benchmarks = session->job->config->benchmarks;
     g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func((GDestroyNotify)search_free);
     for (guint i = 0; i < benchmarks->len; i++) {
         Search *search =
@@ -109,13 +111,13 @@ static json_object *bisect_range(Session *session, const CommitId *older, const 
 }
 
 /* Where the ends lie on two branches, the change may be on either. */
-static json_object *bisect_ends(Session *session, GError **error)
+static json_object *bisect_ends(Session *session, double *budget, GError **error)
 {
     const Job *job = session->job;
-    double budget = whole_budget(job);
     CommitId base = job->older;
     repo_merge_base(session->repo, &job->older, &job->newer, &base);
-    json_object *report = bisect_range(session, &base, &job->newer, &budget, error);
+    json_object *report =
+        bisect_range(session, &base, &job->newer, job->config->benchmarks, budget, error);
     if (!report || commit_id_equal(&base, &job->older))
         return report;
 
@@ -127,12 +129,15 @@ static json_object *bisect_ends(Session *session, GError **error)
     json_object_put(report);
     session_note(session, "Nothing changed from there to %.8s. This result is for the way to %.8s.",
                  job->newer.hex, job->older.hex);
-    return bisect_range(session, &base, &job->older, &budget, error);
+    return bisect_range(session, &base, &job->older, job->config->benchmarks, budget, error);
 }
 
 gboolean bisect_run(Session *session, GError **error)
 {
-    json_object *report = bisect_ends(session, error);
+    double budget = whole_budget(session->job);
+    json_object *report = bisect_ends(session, &budget, error);
+    if (report && !submodules_descend(session, report, bisect_range, &budget, error))
+        g_clear_pointer(&report, json_object_put);
     runner_stop_prefetching(session->runner);
     if (!report || !session_publish(session, report, error))
         return FALSE;

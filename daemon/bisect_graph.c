@@ -8,6 +8,9 @@
 /* In a longer range, a few cached builds are not worth a look-up for every commit. */
 #define MAX_CACHE_LOOKUPS 20000
 
+/* In a shorter range, knowing the hot lines saves less than finding them costs. */
+#define MIN_PROFILED_COMMITS 32
+
 void graph_free(Graph *graph)
 {
     if (!graph)
@@ -23,6 +26,15 @@ void graph_free(Graph *graph)
 int graph_find(const Graph *graph, const CommitId *id)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(graph->index, id->hex)) - 1;
+}
+
+BuildRequest graph_request(const Graph *graph, guint node, int offset)
+{
+    /* That a relink once failed may have been the machine's fault, and costs little to check. */
+    return (BuildRequest){.commit = graph->ids[node],
+                          .offset = offset,
+                          .debug = node == 0 && graph->profiled,
+                          .retry = offset != 0};
 }
 
 /* The parents of each commit after the first, one after another, with `counts` of them each. */
@@ -140,6 +152,20 @@ static void apply_skip_list(Session *session, Graph *graph)
     }
 }
 
+/* Debug information leaves a program's time as it is, but not every figure, such as its size. Nor
+ * is it worth building an end again for. */
+static gboolean worth_profiling(Session *session, const Graph *graph)
+{
+    const GPtrArray *benchmarks = session->job->config->benchmarks;
+    for (guint i = 0; i < benchmarks->len; i++)
+        if (!benchmark_is_timed(benchmarks->pdata[i]))
+            return FALSE;
+    g_autoptr(Build) with_debug =
+        runner_find_build(session->runner, &(BuildRequest){.commit = graph->ids[0], .debug = TRUE});
+    return graph->count >= MIN_PROFILED_COMMITS &&
+           (with_debug || graph->nodes[0].build_seconds > 0);
+}
+
 Graph *graph_load(Session *session, const CommitId *older, const CommitId *newer, GError **error)
 {
     g_autoptr(History) history = repo_history(session->repo, older, newer, error);
@@ -147,5 +173,6 @@ Graph *graph_load(Session *session, const CommitId *older, const CommitId *newer
     if (!graph || !apply_builds(session, graph, error) || !apply_marks(session, graph, error))
         return NULL;
     apply_skip_list(session, graph);
+    graph->profiled = worth_profiling(session, graph);
     return g_steal_pointer(&graph);
 }

@@ -2,14 +2,20 @@
 #include "daemon/bisect_search.h"
 
 #include "daemon/bisect.h"
+#include "daemon/bisect_builds.h"
+#include "daemon/bisect_weights.h"
+#include "model/error.h"
+#include "runner/explain/hot.h"
 
 #include <math.h>
 
 /* Pairs on the ends that rank the figures of one output. They count for nothing else. */
 #define SURVEY_PAIRS 5
-/* A warm-up is cut short at this many times the ends' runs, and never before the floor. */
-#define WARM_UP_CUT_FACTOR 20
-#define WARM_UP_CUT_FLOOR_SECONDS 2.0
+/* Weighing the commits costs a run and their diffs, and saves a few builds. It is worth it for
+ * builds that take longer than this, and than a run. */
+#define WEIGH_BUILD_SECONDS 1.0
+/* A benchmark that has failed so often in a row no longer just fails now and then. */
+#define LASTING_FAILURES 20
 
 void search_free(Search *search)
 {
@@ -18,13 +24,14 @@ void search_free(Search *search)
     g_array_unref(search->figures);
     g_ptr_array_unref(search->measured);
     g_array_unref(search->pairs);
+    g_array_unref(search->ahead);
     g_free(search->unchecked);
     g_clear_pointer(&search->step, search_step_free);
     g_free(search);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-static SearchRun to_run(const Sample *sample, const Figure *wanted)
+SearchRun search_to_run(const Sample *sample, const Figure *wanted)
 {
     if (sample->status == SAMPLE_CUT)
         return (SearchRun){sample->seconds, sample->seconds, SEARCH_RUN_CUT};
@@ -42,8 +49,8 @@ static void feed(Search *search, const SamplePair *pair)
     if (a < 0 || b <= a || !(confirmation || g_str_equal(pair->purpose, "probe")))
         return;
     SearchPair fed = {{a, b, pair->offset, confirmation, 0},
-                      to_run(pair->samples[0], search_figure(search)),
-                      to_run(pair->samples[1], search_figure(search))};
+                      search_to_run(pair->samples[0], search_figure(search)),
+                      search_to_run(pair->samples[1], search_figure(search))};
     g_array_append_val(search->pairs, fed);
     search->spent += fed.a.seconds + fed.b.seconds;
 }
@@ -63,7 +70,8 @@ static double surveyed_change(const Search *search, const Figure *figure)
     size_t count = 0;
     for (guint i = 0; i < search->measured->len && count < SURVEY_PAIRS; i++) {
         const SamplePair *pair = search->measured->pdata[i];
-        SearchRun a = to_run(pair->samples[0], figure), b = to_run(pair->samples[1], figure);
+        SearchRun a = search_to_run(pair->samples[0], figure),
+                  b = search_to_run(pair->samples[1], figure);
         if (g_str_equal(pair->purpose, "survey") && !a.status && !b.status)
             pairs[count++] = (Pair){.a = a.value, .b = b.value};
     }
@@ -95,24 +103,20 @@ static gboolean rank_figures(Search *search, const Ends *ends, GError **error)
     return TRUE;
 }
 
-/* Records what the first run of a node's build showed, for every commit with the same tree. */
-static void learn(Search *search, guint node, const Build *build, const Footprint *footprint)
+static gboolean weigh_commits(Search *search, const Build *older, GError **error)
 {
-    const Figure *figure = search_figure(search);
-    gboolean runs = footprint && to_run(footprint->sample, figure).status != SEARCH_RUN_FAILED;
-    search->nodes[node].state = !build->ok ? SEARCH_NODE_UNBUILDABLE
-                                : runs     ? SEARCH_NODE_BUILT
-                                           : SEARCH_NODE_FAILING;
-    search->retried[node] |= !build->cached;
-    for (guint i = 0; i < search->graph->count; i++)
-        if (search->graph->trees[i] == search->graph->trees[node]) {
-            search->nodes[i].build_seconds = 0;
-            search->nodes[i].fixed_placement |= !build->linked;
-            if (runs)
-                search->nodes[i].identity = footprint->identity;
-        }
-    if (runs && !build->linked && !search->unchecked)
-        search->unchecked = g_strdup("the build links nothing through a compiler on PATH");
+    Session *session = search->session;
+    const Sample *run = runner_footprint(session->runner, older, search->benchmark)->sample;
+    if (!search->graph->profiled || run->status != SAMPLE_OK ||
+        search->build_seconds < MAX(WEIGH_BUILD_SECONDS, run->seconds))
+        return TRUE;
+    if (!session_step(session, error, "looking for commits that touch the hot code"))
+        return FALSE;
+    /* The search does without a profile. An interruption ends its next step. */
+    g_autoptr(GArray) lines = hot_lines(session->runner, older, search->benchmark, NULL);
+    if (lines)
+        bisect_weigh(session->repo, search->graph, lines, search->build_seconds, search->nodes);
+    return TRUE;
 }
 
 Search *search_open(Session *session, const Graph *graph, const Ends *ends,
@@ -131,6 +135,9 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
                        .retried = g_new0(gboolean, graph->count),
                        .figures = ends_figures(session, ends, benchmark),
                        .measured = measured,
+                       .ahead = g_array_new(FALSE, FALSE, sizeof(guint)),
+                       .machines = 1,
+                       .candidates = graph->count,
                        .pairs = g_array_new(FALSE, FALSE, sizeof(SearchPair)),
                        .build_seconds = (ends->builds[0]->seconds + ends->builds[1]->seconds) / 2};
     search->tests = benchmarks * search->figures->len;
@@ -141,19 +148,31 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
         guint node = side ? graph->count - 1 : 0;
         const Footprint *footprint =
             runner_footprint(session->runner, ends->builds[side], benchmark);
-        learn(search, node, ends->builds[side], footprint);
+        builds_learn(search, node, ends->builds[side], footprint);
         search->nodes[node].state = SEARCH_NODE_BUILT;
         if (footprint->sample->status == SAMPLE_OK)
             search->run_seconds = MAX(search->run_seconds, footprint->sample->seconds);
+        search->parallel |= footprint->parallel;
     }
-    return g_steal_pointer(&search);
+    return weigh_commits(search, ends->builds[0], error) ? g_steal_pointer(&search) : NULL;
+}
+
+/* The belief wavers from pair to pair, but a count that people watch should only fall, until the
+ * search turns to another culprit. */
+static void count_candidates(Search *search)
+{
+    const SearchStep *step = search->step;
+    guint count = step->verdict.remaining->len;
+    if (step->phase == SEARCH_PHASE_CONFIRM)
+        count = MIN(count, 1);
+    gboolean afresh = search->candidates == 0 || step->verdict.changes->len != search->culprits;
+    search->candidates = afresh ? count : MIN(search->candidates, count);
+    search->culprits = step->verdict.changes->len;
 }
 
 void search_plan(Search *search, double seconds_left)
 {
-    for (guint i = 0; i < search->graph->count; i++)
-        if (search->nodes[i].build_seconds > 0)
-            search->nodes[i].build_seconds = search->build_seconds;
+    builds_price(search);
     const Job *job = search->session->job;
     g_clear_pointer(&search->step, search_step_free);
     search->step = search_next(&(SearchInput){
@@ -166,64 +185,10 @@ void search_plan(Search *search, double seconds_left)
         .higher_is_better = search_figure(search)->higher_is_better,
         .timed = benchmark_is_timed(search->benchmark),
         .tests = search->tests,
+        .machines = search->machines,
         .seed = job->seed,
     });
-}
-
-/* Builds a node and warms it up, or finds that done. The node's state says whether it can run. */
-static Build *prepare(Search *search, guint node, gboolean retry, GError **error)
-{
-    Session *session = search->session;
-    BuildRequest request = {.commit = search->graph->ids[node], .retry = retry};
-    g_autoptr(Build) build = retry ? NULL : runner_find_build(session->runner, &request);
-    if (build && runner_footprint(session->runner, build, search->benchmark) &&
-        search->nodes[node].state == SEARCH_NODE_BUILT)
-        return g_steal_pointer(&build);
-    if (!build && !session_step(session, error, "building %.8s", request.commit.hex))
-        return NULL;
-    g_clear_pointer(&build, build_free);
-    if (!(build = session_build(session, &request, error)))
-        return NULL;
-
-    double cut_after =
-        benchmark_is_timed(search->benchmark)
-            ? MAX(WARM_UP_CUT_FLOOR_SECONDS, WARM_UP_CUT_FACTOR * search->run_seconds)
-            : 0;
-    const Footprint *footprint = NULL;
-    if (build->ok &&
-        !(footprint = session_warm_up(session, build, search->benchmark, cut_after, error)))
-        return NULL;
-    learn(search, node, build, footprint);
-    if (build->ok && !build->cached)
-        search->build_seconds = (search->build_seconds + build->seconds) / 2;
-    return g_steal_pointer(&build);
-}
-
-/* A node's build at the offset of `probe`. Leaves `*build` NULL where it turns out that there is
- * none, and tells the search so through the node. */
-static gboolean build_for(Search *search, guint node, const SearchProbe *probe, Build **build,
-                          GError **error)
-{
-    g_autoptr(Build) plain = prepare(search, node, FALSE, error);
-    if (!plain || search->nodes[node].state != SEARCH_NODE_BUILT)
-        return plain != NULL;
-    if (probe->offset == 0) {
-        *build = g_steal_pointer(&plain);
-        return TRUE;
-    }
-    BuildRequest request = {.commit = plain->commit, .offset = probe->offset, .retry = TRUE};
-    g_autoptr(Build) moved = session_build(search->session, &request, error);
-    if (!moved)
-        return FALSE;
-    if (runner_offset_works(search->session->runner, plain, moved, search->benchmark)) {
-        *build = g_steal_pointer(&moved);
-        return TRUE;
-    }
-    search->nodes[node].fixed_placement = TRUE;
-    g_free(search->unchecked);
-    search->unchecked = g_strdup(moved->ok ? "relinking does not move the code that it runs"
-                                           : "the build fails when it is relinked");
-    return TRUE;
+    count_candidates(search);
 }
 
 static gboolean announce(Search *search, const SearchProbe *probe, GError **error)
@@ -235,15 +200,51 @@ static gboolean announce(Search *search, const SearchProbe *probe, GError **erro
     return session_step(search->session, error, "%s %.8s against %.8s", verb, b, a);
 }
 
+/* Whether the latest runs of `node` have all failed, more often than chance explains. */
+static gboolean keeps_failing(const Search *search, guint node)
+{
+    guint failures = 0;
+    for (guint i = search->pairs->len; i-- > 0 && failures < LASTING_FAILURES;) {
+        const SearchPair *pair = &g_array_index(search->pairs, SearchPair, i);
+        if (pair->probe.a != node && pair->probe.b != node)
+            continue;
+        if ((pair->probe.a == node ? pair->a : pair->b).status != SEARCH_RUN_FAILED)
+            break;
+        failures++;
+    }
+    return failures == LASTING_FAILURES;
+}
+
+/* Stops the search from asking for runs of `node` that can only fail. */
+static gboolean give_up_on(Search *search, guint node, const SearchProbe *probe, GError **error)
+{
+    if (probe->offset != 0) {
+        search->nodes[node].fixed_placement = TRUE;
+        g_free(search->unchecked);
+        search->unchecked = g_strdup("the benchmark fails when the build is relinked");
+        return TRUE;
+    }
+    if (node == 0 || node == search->graph->count - 1)
+        return fail(error, PB_ERROR_INVALID,
+                    "The benchmark `%s` ran once at %.8s, but has now failed %d times in a row. "
+                    "Make it repeatable, then run `perfbisect resume`.",
+                    search->benchmark->run, search->graph->ids[node].hex, LASTING_FAILURES);
+    search->nodes[node].state = SEARCH_NODE_FAILING;
+    return TRUE;
+}
+
 static gboolean measure(Search *search, GError **error)
 {
     const GArray *probes = search->step->probes;
+    if (!builds_before_probes(search, error))
+        return FALSE;
     for (guint i = 0; i < probes->len; i++) {
         const SearchProbe *probe = &g_array_index(probes, SearchProbe, i);
         g_autoptr(Build) a = NULL;
         g_autoptr(Build) b = NULL;
-        if (!announce(search, probe, error) || !build_for(search, probe->a, probe, &a, error) ||
-            (a && !build_for(search, probe->b, probe, &b, error)))
+        if (!announce(search, probe, error) ||
+            !builds_for_probe(search, probe->a, probe, &a, error) ||
+            (a && !builds_for_probe(search, probe->b, probe, &b, error)))
             return FALSE;
         if (!b)
             break;
@@ -255,38 +256,10 @@ static gboolean measure(Search *search, GError **error)
             return FALSE;
         g_ptr_array_add(search->measured, pair);
         feed(search, pair);
-    }
-    return TRUE;
-}
-
-static gboolean build_all(Search *search, GError **error)
-{
-    for (guint i = 0; i < search->step->builds->len; i++) {
-        g_autoptr(Build) build =
-            prepare(search, g_array_index(search->step->builds, guint, i), FALSE, error);
-        if (!build)
-            return FALSE;
-    }
-    return TRUE;
-}
-
-/* An earlier job's failure may have been the machine's. Tries those that border a culprit again,
- * and sets `*revived` if one builds now. */
-static gboolean retry_borders(Search *search, gboolean *revived, GError **error)
-{
-    const GArray *changes = search->step->verdict.changes;
-    for (guint i = 0; i < changes->len; i++) {
-        const GArray *commits = g_array_index(changes, SearchChange, i).commits;
-        for (int last = 0; last < 2 && commits->len > 1; last++) {
-            guint node = g_array_index(commits, guint, last ? commits->len - 2 : 0);
-            if (search->nodes[node].state != SEARCH_NODE_UNBUILDABLE || search->retried[node])
-                continue;
-            search->retried[node] = TRUE;
-            g_autoptr(Build) build = prepare(search, node, TRUE, error);
-            if (!build)
-                return FALSE;
-            *revived |= build->ok;
-        }
+        if (keeps_failing(search, probe->a))
+            return give_up_on(search, probe->a, probe, error);
+        if (keeps_failing(search, probe->b))
+            return give_up_on(search, probe->b, probe, error);
     }
     return TRUE;
 }
@@ -294,7 +267,7 @@ static gboolean retry_borders(Search *search, gboolean *revived, GError **error)
 static gboolean conclude(Search *search, gboolean *finished, GError **error)
 {
     gboolean goes_on = FALSE;
-    if (!retry_borders(search, &goes_on, error))
+    if (!builds_retry_borders(search, &goes_on, error))
         return FALSE;
     /* That the figure which seemed to change most did not, says nothing yet of the others. */
     if (search->step->verdict.outcome == SEARCH_NO_CHANGE && search->figures->len > 1) {
@@ -310,7 +283,7 @@ gboolean search_advance(Search *search, gboolean *finished, GError **error)
 {
     switch (search->step->action) {
     case SEARCH_BUILD:
-        return build_all(search, error);
+        return builds_make(search, error);
     case SEARCH_MEASURE:
         return measure(search, error);
     default:

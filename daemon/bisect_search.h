@@ -17,6 +17,11 @@ typedef struct {
     double spent;         /* measuring time */
     double build_seconds; /* what a build is expected to take */
     double run_seconds;   /* the longer of the ends' warm-ups */
+    gboolean parallel;    /* the benchmark uses several cores */
+    guint machines;       /* how many builds are made at once */
+    GArray *ahead;        /* of guint: the nodes being built in the background */
+    guint candidates;     /* how many are left, for people to watch */
+    guint culprits;       /* how many had been found when those were counted */
     char *unchecked;      /* why a build could not be relinked, or NULL */
     SearchStep *step;     /* what to do next, or the verdict */
 } Search;
@@ -31,6 +36,9 @@ void search_free(Search *search);
 void search_plan(Search *search, double seconds_left);
 /* Carries out that step. Sets `*finished` where it was the verdict, and the verdict stands. */
 gboolean search_advance(Search *search, gboolean *finished, GError **error);
+
+/* What a sample says of `wanted`. */
+SearchRun search_to_run(const Sample *sample, const Figure *wanted);
 
 static inline const Figure *search_figure(const Search *search)
 {

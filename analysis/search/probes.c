@@ -13,6 +13,10 @@
 /* More pairs on an edge change nothing once the step would be this many standard errors. */
 #define RESOLVED_Z 10
 
+/* Real histories have many lesser steps, which blur an edge by about this share of the step. Pairs
+ * cannot remove that, so they are worth less as the edge's error falls below it. */
+#define BLURRED_SHARE 0.4
+
 /* This many commits from a broken one, a commit is half as likely to be broken too. */
 #define BROKEN_STRETCH 30.0
 
@@ -127,6 +131,7 @@ static void consider(Chooser *chooser, guint a, guint b, double belief, double w
         const Edge *edge = edges_find(search, a, b);
         if (edge && edge->error * RESOLVED_Z < search->step_size)
             return;
+        works /= edge ? 1 + pow(BLURRED_SHARE * search->step_size / edge->error, 2) : 1;
         /* It takes as many pairs again to overturn what an edge says. */
         pairs = MAX(pairs, edge ? edge->pairs->len : 0);
         pairs *= edge ? 1 + edge->both_cut : 1;
