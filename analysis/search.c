@@ -237,11 +237,14 @@ static void locate(const Search *search, SearchStep *step)
     }
 }
 
-/* Narrows the drift to the stations between which the level leaves one end for the other. */
+/* Narrows the drift to the stations between which the level leaves one end for the other, if the
+ * levels are precise enough to tell. */
 static SearchDrift drift_of(const Search *search, const PairedEstimate *estimate)
 {
     const double margin = 0.03; /* of the gap */
     SearchDrift drift = {.from = search->older, .to = search->newer, .estimate = *estimate};
+    if (GAP_Z * search->noise > margin * fabs(search->gap))
+        return drift;
     for (guint v = search->older + 1; v < search->newer && drift.to == search->newer; v++) {
         const Station *station = search_station(search, v);
         if (station && station->level / search->gap < margin)

@@ -131,7 +131,7 @@ static void learn_cost(Search *search, const Build *build, double cpu_seconds)
     const double slack = 0.3;
     search->build_seconds = (search->build_seconds + build->seconds) / 2;
     double fit = g_get_num_processors() / MAX(cpu_seconds / build->seconds, 1) + slack;
-    if (build->seconds >= AHEAD_BUILD_SECONDS)
+    if (build->seconds >= AHEAD_BUILD_SECONDS && runner_machines(search->session->runner) == 1)
         search->machines = (guint)CLAMP(fit, 1, MOST_LOCAL_BUILDS);
 }
 
@@ -171,24 +171,39 @@ gboolean builds_make(Search *search, GError **error)
     return TRUE;
 }
 
-/* Makes the relinked builds that the step's probes need, two sides at once. */
+/* The relinked builds that the step's probes need and that are not cached, as BuildRequests. */
+static GArray *missing_relinks(const Search *search)
+{
+    GArray *requests = g_array_new(FALSE, FALSE, sizeof(BuildRequest));
+    const GArray *probes = search->step->probes;
+    gboolean seen[PAIRED_OFFSETS] = {TRUE};
+    for (guint i = 0; i < probes->len; i++) {
+        const SearchProbe *probe = &g_array_index(probes, SearchProbe, i);
+        for (int side = 0; side < 2 && !seen[probe->offset]; side++) {
+            BuildRequest request =
+                graph_request(search->graph, side ? probe->b : probe->a, probe->offset);
+            g_autoptr(Build) found = runner_find_build(search->session->runner, &request);
+            if (!found)
+                g_array_append_val(requests, request);
+        }
+        seen[probe->offset] = TRUE;
+    }
+    return requests;
+}
+
+/* A relink is mostly cache look-ups on one core, so even one machine makes two at once. */
 static gboolean relink(Search *search, GError **error)
 {
-    const GArray *probes = search->step->probes;
-    for (guint i = 0; i < MIN(probes->len, PAIRED_OFFSETS); i++) {
-        const SearchProbe *probe = &g_array_index(probes, SearchProbe, i);
-        BuildRequest a = graph_request(search->graph, probe->a, probe->offset);
-        BuildRequest b = graph_request(search->graph, probe->b, probe->offset);
-        g_autoptr(Build) found =
-            probe->offset ? runner_find_build(search->session->runner, &b) : NULL;
-        if (probe->offset == 0 || found)
-            continue;
+    g_autoptr(GArray) requests = missing_relinks(search);
+    guint at_once = MAX(search->machines, 2);
+    for (guint i = 0, started = 1; i < requests->len; i++) {
         if (!session_step(search->session, error, "relinking at other offsets"))
             return FALSE;
-        session_prefetch(search->session, &b);
-        g_autoptr(Build) first = session_build(search->session, &a, error);
-        g_autoptr(Build) second = first ? session_build(search->session, &b, error) : NULL;
-        if (!second)
+        for (; started < MIN(i + at_once, requests->len); started++)
+            session_prefetch(search->session, &g_array_index(requests, BuildRequest, started));
+        g_autoptr(Build) build =
+            session_build(search->session, &g_array_index(requests, BuildRequest, i), error);
+        if (!build)
             return FALSE;
     }
     return TRUE;
@@ -203,12 +218,11 @@ gboolean builds_before_probes(Search *search, GError **error)
         return FALSE;
 
     /* A benchmark on one core leaves the others idle. */
-    if (search->parallel || g_get_num_processors() < 2 || search->ahead->len > 0 ||
-        search->build_seconds < AHEAD_BUILD_SECONDS)
+    if (search->parallel || search->machines > 1 || g_get_num_processors() < 2 ||
+        search->ahead->len > 0 || search->build_seconds < AHEAD_BUILD_SECONDS)
         return TRUE;
-    guint count = step->phase == SEARCH_PHASE_ENDS ? search->machines : 1;
-    for (guint i = 0; i < MIN(count, step->ahead->len); i++)
-        build_ahead(search, g_array_index(step->ahead, guint, i));
+    if (step->ahead->len > 0)
+        build_ahead(search, g_array_index(step->ahead, guint, 0));
     return TRUE;
 }
 

@@ -136,7 +136,7 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
                        .figures = ends_figures(session, ends, benchmark),
                        .measured = measured,
                        .ahead = g_array_new(FALSE, FALSE, sizeof(guint)),
-                       .machines = 1,
+                       .machines = runner_machines(session->runner),
                        .candidates = graph->count,
                        .pairs = g_array_new(FALSE, FALSE, sizeof(SearchPair)),
                        .build_seconds = (ends->builds[0]->seconds + ends->builds[1]->seconds) / 2};
