@@ -1,0 +1,226 @@
+/* Handlers for calls and returns. Part of handlers.c. */
+#ifndef VM_EXEC_OPS_CALLS_H
+#define VM_EXEC_OPS_CALLS_H
+
+#include "vm/exec/dispatch.h"
+#include "vm/exec/frames.h"
+#include "vm/exec/handlers.h"
+#include "vm/exec/safe_point.h"
+#include "vm/exec/slow.h"
+
+#define ARGUMENTS (RA + FRAME_HEADER)
+
+SLOW_PATH_TO(call_slowly, slow_call, ARGUMENTS + pc->b)
+SLOW_PATH_TO(call_open_slowly, slow_call, vm->top)
+SLOW_PATH_TO(tail_call_slowly, slow_tail_call, ARGUMENTS + pc->b)
+SLOW_PATH_TO(tail_open_slowly, slow_tail_call, vm->top)
+SLOW_PATH_TO(close_slowly, slow_close, pc->b ? vm->top : base + pc->live)
+SLOW_PATH_TO(continue_slowly, slow_continue, vm->top)
+SLOW_PATH(varargs_slowly, slow_varargs)
+SLOW_PATH(defer_slowly, slow_defer)
+
+ALWAYS_INLINE bool has_room_for(const Vm *vm, Value *frame, const Proto *proto)
+{
+    return LIKELY((uintptr_t)frame + proto->frame_bytes <= (uintptr_t)vm->stack_limit);
+}
+
+HANDLER(run_builtin)
+{
+    vm->pc = &vm->in_builtin;
+    vm->base = base;
+    safe_point(vm);
+    int count = frame_function(vm->base)->as.builtin->function(vm);
+    if (count != BUILTIN_TRANSFERRED)
+        frame_return(vm, vm->base, vm->top - count, (size_t)count);
+    RESUME();
+}
+
+OPCODE(BUILTIN)
+{
+    DELEGATE(run_builtin);
+}
+
+NEVER_INLINE HANDLER_CONVENTION void handle_builtin_call(HANDLER_PARAMETERS)
+{
+    frame_set_link(ARGUMENTS, pc, base);
+    base = ARGUMENTS;
+    vm->top = base + pc->b;
+    DELEGATE(run_builtin);
+}
+
+/* A shortcut leaves exactly one result, so it serves only callers that can take just that. */
+ALWAYS_INLINE HANDLER_CONVENTION void call_builtin(HANDLER_PARAMETERS)
+{
+    if (UNLIKELY(pc->c > 1 && pc->c != WANT_ALL))
+        DELEGATE(handle_builtin_call);
+    vm->top = RA + 1;
+    DELEGATE(RA->as.builtin->shortcut);
+}
+
+HANDLER(call_uncached)
+{
+    if (RA->tag == TAG_BUILTIN)
+        DELEGATE(call_builtin);
+    Value *frame = ARGUMENTS;
+    if (UNLIKELY(RA->tag != TAG_CLOSURE))
+        DELEGATE(call_slowly);
+    Proto *proto = RA->as.closure->proto;
+    if (UNLIKELY(proto->fast_arity == UINT32_MAX || !has_room_for(vm, frame, proto)))
+        DELEGATE(call_slowly);
+    if (pc->b >= proto->fast_arity) {
+        pc->k.proto = proto;
+        pc->entry = proto->entry;
+    }
+    for (size_t i = pc->b; i < proto->fast_arity; i++)
+        frame[i].tag = TAG_NIL;
+    frame_set_link(frame, pc, base);
+    base = frame;
+    DISPATCH(proto->entry);
+}
+
+/* The entry comes from the instruction, not from the closure, so the callee can start before the
+ * loads that lead to the closure have finished. */
+OPCODE(CALL)
+{
+    Value *frame = ARGUMENTS;
+    if (UNLIKELY(RA->tag != TAG_CLOSURE || RA->as.closure->proto != pc->k.proto ||
+                 !has_room_for(vm, frame, pc->k.proto)))
+        DELEGATE(call_uncached);
+    frame_set_link(frame, pc, base);
+    base = frame;
+    DISPATCH(pc->entry);
+}
+
+OPCODE(CALL_CLONE)
+{
+    Value *frame = ARGUMENTS;
+    if (!has_room_for(vm, frame, pc->k.proto))
+        DELEGATE(call_slowly);
+    frame_set_link(frame, pc, base);
+    base = frame;
+    DISPATCH(pc->code->instructions);
+}
+
+OPCODE(CALL_OPEN)
+{
+    Value *frame = ARGUMENTS;
+    if (RA->tag != TAG_CLOSURE)
+        DELEGATE(call_open_slowly);
+    const Proto *proto = RA->as.closure->proto;
+    if (UNLIKELY(vm->top - frame < proto->fast_arity || !has_room_for(vm, frame, proto)))
+        DELEGATE(call_open_slowly);
+    frame_set_link(frame, pc, base);
+    base = frame;
+    DISPATCH(proto->entry);
+}
+
+HANDLER(tail_call_uncached)
+{
+    if (RA->tag == TAG_BUILTIN)
+        DELEGATE(call_builtin);
+    if (RA->tag == TAG_CLOSURE && pc->b >= RA->as.closure->proto->fast_arity &&
+        !frame_function(base)->as.closure->proto->is_vararg &&
+        has_room_for(vm, base, RA->as.closure->proto)) {
+        pc->k.proto = RA->as.closure->proto;
+        pc->entry = pc->k.proto->entry;
+        DISPATCH(pc);
+    }
+    DELEGATE(tail_call_slowly);
+}
+
+OPCODE(TAIL_CALL)
+{
+    const Value *function = RA;
+    if (UNLIKELY(function->tag != TAG_CLOSURE || function->as.closure->proto != pc->k.proto ||
+                 !has_room_for(vm, base, pc->k.proto)))
+        DELEGATE(tail_call_uncached);
+    frame_function(base)->as = function->as;
+    frame_link(base)->is_tail_call = true;
+    for (size_t i = 0, count = pc->b; i < count; i++)
+        value_copy(&base[i], &function[FRAME_HEADER + i]);
+    DISPATCH(pc->entry);
+}
+
+OPCODE(TAIL_OPEN)
+{
+    DELEGATE(tail_open_slowly);
+}
+
+HANDLER(return_several)
+{
+    frame_return(vm, base, RA, pc->b);
+    RESUME();
+}
+
+OPCODE(RETURN)
+{
+    DELEGATE(return_several);
+}
+
+OPCODE(RETURN_OPEN)
+{
+    frame_return(vm, base, RA, (size_t)(vm->top - RA));
+    RESUME();
+}
+
+OPCODE(RETURN_NONE)
+{
+    Instruction *call = frame_link(base)->call;
+    if (UNLIKELY(call->c > 1))
+        DELEGATE(return_several);
+    frame_function(base)->tag = TAG_NIL;
+    base = frame_linked_base(base);
+    DISPATCH(call + 1);
+}
+
+OPCODE(RETURN_ONE)
+{
+    Instruction *call = frame_link(base)->call;
+    if (UNLIKELY(call->c > 1))
+        DELEGATE(return_several);
+    value_copy(frame_function(base), RA);
+    base = frame_linked_base(base);
+    DISPATCH(call + 1);
+}
+
+OPCODE(GUARD)
+{
+    const uint8_t *tags = (const uint8_t *)&pc->k;
+    for (size_t i = 0; i < pc->b; i++)
+        if (tags[i] != base[i].tag && tags[i] != TAG_UNKNOWN)
+            NEXT();
+    DISPATCH(pc->code->instructions);
+}
+
+OPCODE(VARARGS)
+{
+    DELEGATE(varargs_slowly);
+}
+
+OPCODE(DEFER)
+{
+    DELEGATE(defer_slowly);
+}
+
+STEP(CLOSE, close_slowly)
+{
+    return vm->running->deferred_count == 0;
+}
+
+OPCODE(AWAIT)
+{
+    __builtin_trap(); /* links point at it, but nothing runs it */
+}
+
+OPCODE(CONTINUE)
+{
+    DELEGATE(continue_slowly);
+}
+
+HANDLER_CONVENTION void handle_return_to_c(HANDLER_PARAMETERS)
+{
+    vm->base = base;
+    vm->pc = NULL;
+}
+
+#endif

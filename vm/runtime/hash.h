@@ -1,0 +1,76 @@
+/* The hash part of a table: entries in order of insertion, chained from an array of buckets.
+ * Removing a key leaves its entry with a nil value, so a traversal can go on from it. */
+#ifndef VM_RUNTIME_HASH_H
+#define VM_RUNTIME_HASH_H
+
+#include "vm/runtime/vm.h"
+
+typedef struct HashEntry {
+    Payload key, value;
+    uint8_t key_tag, value_tag;
+    uint32_t next; /* an index plus one, or 0 */
+} HashEntry;
+
+/* `capacity` buckets follow the entries. */
+typedef struct Hash {
+    uint32_t capacity; /* a power of two */
+    uint32_t used;
+    HashEntry entries[];
+} Hash;
+
+/* Room for at least `count` entries. */
+Hash *hash_new(Vm *vm, size_t count);
+
+/* Keys are normalized: no float with an integer value, and a zero payload for booleans. */
+HashEntry *hash_find(Hash *hash, Value key);
+
+/* Adds a key that is not there to a hash that has room. */
+void hash_add(Hash *hash, Value key, Value value);
+
+ALWAYS_INLINE size_t hash_size(size_t capacity)
+{
+    return sizeof(Hash) + capacity * (sizeof(HashEntry) + sizeof(uint32_t));
+}
+
+ALWAYS_INLINE uint32_t *hash_bucket(Hash *hash, uint32_t code)
+{
+    return (uint32_t *)(hash->entries + hash->capacity) + (code & (hash->capacity - 1));
+}
+
+/* Fibonacci hashing, after folding in the high half, where floats differ. */
+ALWAYS_INLINE uint32_t hash_bits(int64_t payload)
+{
+    uint64_t bits = (uint64_t)payload;
+    return (uint32_t)((bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* hash_find() for any key but a long string. */
+ALWAYS_INLINE HashEntry *hash_find_identical(Hash *hash, Value key)
+{
+    uint32_t code = key.tag == TAG_STRING ? key.as.string->hash : hash_bits(key.as.integer);
+    for (uint32_t link = *hash_bucket(hash, code); link;) {
+        HashEntry *entry = &hash->entries[link - 1];
+        if (entry->key.integer == key.as.integer && entry->key_tag == key.tag)
+            return entry;
+        link = entry->next;
+    }
+    return NULL;
+}
+
+ALWAYS_INLINE Value entry_key(const HashEntry *entry)
+{
+    return (Value){entry->key, entry->key_tag};
+}
+
+ALWAYS_INLINE Value entry_value(const HashEntry *entry)
+{
+    return (Value){entry->value, entry->value_tag};
+}
+
+ALWAYS_INLINE void entry_set(HashEntry *entry, Value value)
+{
+    entry->value = value.as;
+    entry->value_tag = (uint8_t)value.tag;
+}
+
+#endif
