@@ -15,6 +15,6 @@ typedef int CommandMain(int argc, char **argv, GError **error);
 
 CommandMain command_run_range, command_start, command_mark, command_status, command_log,
     command_resume, command_reset, command_work;
-__attribute__((weak)) CommandMain command_compare, command_explain, command_init, command_track,
-    command_import, command_export, command_hook, command_daemon, command_doctor, command_gc,
-    command_backup, command_token;
+CommandMain command_compare, command_explain, command_init, command_track, command_import,
+    command_export, command_hook, command_daemon, command_doctor, command_gc, command_backup,
+    command_token;

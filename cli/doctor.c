@@ -8,6 +8,7 @@
 #include "runner/events.h"
 #include "runner/machine.h"
 #include "runner/process.h"
+#include "runner/slurm/status.h"
 #include "store/branches.h"
 #include "store/upkeep.h"
 
@@ -155,6 +156,26 @@ static void check_governor(json_object *checks)
          "The governor is \"%s\"", governor);
 }
 
+static void check_slurm(json_object *checks, const Slurm *slurm)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_object) status = slurm_status(slurm, &error);
+    note_result(checks, "slurm", error, "The cluster answers");
+    json_object *nodes = json_get(status, "nodes"), *jobs = json_get(status, "jobs");
+    for (size_t i = 0; i < json_length(nodes); i++) {
+        json_object *node = json_at(nodes, i);
+        const char *state = json_text(node, "state");
+        gboolean usable = g_regex_match_simple("^(idle|alloc|mix|comp)[a-z]*[~#]?$", state, 0, 0);
+        note(checks, "slurm node", usable ? OK : WARNING, "`sinfo -R` says why.",
+             "%s is %s, with %s CPUs", json_text(node, "name"), state, json_text(node, "cpus"));
+    }
+    for (size_t i = 0; i < json_length(jobs); i++) {
+        json_object *job = json_at(jobs, i);
+        note(checks, "slurm job", OK, NULL, "%s %s: %s %s", json_text(job, "id"),
+             json_text(job, "name"), json_text(job, "state"), json_text(job, "node"));
+    }
+}
+
 static void check_settings(json_object *checks)
 {
     g_autoptr(GError) error = NULL;
@@ -170,6 +191,8 @@ static void check_settings(json_object *checks)
         note(checks, "sandbox", WARNING, error->message, "The daemon cannot run jobs");
     else
         note(checks, "sandbox", OK, NULL, "bubblewrap works");
+    if (settings && settings->slurm)
+        check_slurm(checks, settings->slurm);
 }
 
 static void check_files(json_object *checks)

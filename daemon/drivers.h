@@ -6,7 +6,7 @@
 /* Options: "explain". */
 Driver bisect_run;
 Driver compare_run, explain_run;
-__attribute__((weak)) Driver track_run;
+Driver track_run;
 
 /* Adds "findings" and "explanation" to each change of the job's published report, and publishes it
  * again. A change names its "benchmark", its "commits" and the "base" that the last of them was

@@ -13,6 +13,8 @@ libperfbisect_a_SOURCES += \
 	daemon/harvest.c daemon/harvest.h \
 	daemon/service.c daemon/service.h \
 	daemon/suspicions.c daemon/suspicions.h \
+	daemon/track.c daemon/track.h daemon/track_changes.c daemon/track_measure.c \
+	daemon/track_points.c \
 	daemon/worker.c daemon/worker.h \
 	daemon/notify.c daemon/notify.h \
 	daemon/projects.c daemon/projects.h \
@@ -37,7 +39,9 @@ perfbisect_SOURCES += \
 	cli/export.c \
 	cli/gc.c \
 	cli/hook.c \
-	cli/token.c
+	cli/init.c \
+	cli/token.c \
+	cli/track.c
 
 userunitdir = $(prefix)/lib/systemd/user
 nodist_userunit_DATA = daemon/perfbisect.service

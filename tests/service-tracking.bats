@@ -1,0 +1,241 @@
+#!/usr/bin/env bats
+# From a push to a named culprit: series, regressions and notifications.
+
+load service
+
+# The sandbox triples the cost of these tiny runs, so only the first test keeps it.
+setup() {
+    service_setup
+    ((BATS_TEST_NUMBER == 1)) || echo 'sandbox: false' >>"$PERFBISECT_HOME/daemon.yml"
+}
+
+teardown() { service_teardown; }
+
+watch() {
+    perfbisect hook install
+    start_daemon
+    settle
+}
+
+# Runs a command, and lets the daemon see its commits as one push.
+as_one_push() {
+    git switch -qc work
+    "$@"
+    git switch -q main
+    git merge -q work
+    git branch -qd work
+    settle
+}
+
+regressions() {
+    api regressions | jq -r '[.regressions[] | "\(.state) \(.changes[0].commits[0])"] | join(" ")'
+}
+
+slow_among_harmless() {
+    harmless 17
+    culprit=$(set_cost 1100 'Check <!channel> & more')
+    harmless 12
+}
+
+@test "a push to a bare repository gives one regression and one notification, and a fix closes it" {
+    git clone -q --bare . ../server.git
+    perfbisect hook install --repo ../server.git
+    slow_among_harmless
+    git push -q ../server.git main
+    start_daemon
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    [ "$(jq -r .regression.culprit "$NOTIFIED")" = "$culprit" ]
+    [[ $(jq -r .text "$NOTIFIED") == *"loop got worse by"*"Check &lt;!channel&gt; &amp; more"* ]]
+
+    harmless 1
+    git push -q ../server.git main
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    fix=$(set_cost 1000)
+    git push -q ../server.git main
+    settle
+    [ "$(regressions)" = "fixed $culprit" ]
+    sql_is 'SELECT fixed_by FROM regression' "$fix"
+    [ "$(levels)" = "100 110 110 100" ]
+    [ "$(wc -l <"$NOTIFIED")" = 1 ]
+}
+
+@test "a long harmless push costs one comparison, and one of documents costs none" {
+    touch README
+    save Readme
+    watch
+    as_one_push harmless 40
+    sql_is 'SELECT count(DISTINCT revision), count(DISTINCT purpose) FROM sample' '2|1'
+    samples=$(sql 'SELECT count(*) FROM sample')
+    echo words >README
+    save Document
+    settle
+    sql_is 'SELECT count(*) FROM sample' "$samples"
+    [ "$(levels)" = "100 100 100" ]
+    [ -z "$(regressions)" ]
+}
+
+@test "one commit that slows several benchmarks is one regression, on every branch" {
+    echo 500 >other
+    write_config {a,b,c}": {run: bash bench.sh cost, pattern: 'cost: (\d+)'}" \
+        "d: {run: bash bench.sh other, pattern: 'cost: (\d+)'}"
+    echo "branches: [main, 'release*']" >>.perfbisect.yml
+    save Benchmarks
+    git branch release-1
+    watch
+    two() { culprit=$(set_cost 1200) && harmless 1; }
+    as_one_push two
+    git switch -q release-1
+    git merge -q --no-ff -m Merge main
+    settle release-1
+    [ "$(regressions)" = "open $culprit" ]
+    [ "$(jq -c '[.regression.changes[].benchmark] | sort' "$NOTIFIED")" = '["a","b","c"]' ]
+
+    git switch -q main
+    set_cost 1000
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    git branch -qD release-1
+    harmless 1
+    settle
+    [ "$(regressions)" = "fixed $culprit" ]
+}
+
+@test "small steps that add up are caught" {
+    watch
+    for cost in 1010 1020 1040; do
+        set_cost $cost
+        settle
+    done
+    [ "$(levels)" = "100 101 102 104" ]
+    [[ $(regressions) == *open* ]]
+}
+
+@test "a speed-up, a new definition and a broken build alert nobody" {
+    watch
+    set_cost 800
+    settle
+    echo 5000 >large
+    write_config "loop: {run: bash bench.sh large, pattern: 'cost: (\d+)'}"
+    echo 'build: test ! -e broken' >>.perfbisect.yml
+    save 'A larger workload'
+    settle
+    touch broken
+    save Break
+    settle
+    rm broken
+    save Mend
+    settle
+    [ "$(levels)" = "100 80 500 500" ]
+    sql_is "SELECT count(*) FROM segment JOIN series ON series = series.id WHERE followed" 2
+    sql_is 'SELECT subject FROM line WHERE failure IS NOT NULL' Break
+    sql_is 'SELECT kind FROM change' faster
+    [ ! -s "$NOTIFIED" ]
+}
+
+@test "a force push drops its commits' points and regression, even once they are pruned" {
+    watch
+    culprit=$(set_cost 1200)
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    stop_daemon
+    git reset -q --hard HEAD~1
+    git reflog expire --expire=now --all
+    rm .git/ORIG_HEAD
+    git gc -q --prune=now
+    harmless 2
+    second=$(set_cost 1500)
+    start_daemon
+    settle
+    [ "$(levels)" = "100 150" ]
+    [ "$(regressions)" = "open $second fixed $culprit" ]
+}
+
+@test "track fills a history coarse to fine, and the daemon bisects the step that stays" {
+    harmless 1
+    set_cost 1300
+    harmless 1
+    set_cost 1000
+    harmless 1
+    culprit=$(set_cost 1100)
+    harmless 2
+    run -0 perfbisect track HEAD~8..HEAD
+    [[ $output == *"9 measured, 0 measured before"* ]]
+    [ "$(levels)" = "100 100 130 130 100 100 110 110 110" ]
+    sql_is "SELECT group_concat(position) FROM (SELECT position FROM build
+        JOIN line USING (revision) ORDER BY build.rowid LIMIT 3)" 9,1,5
+    run -0 perfbisect track HEAD~8..
+    [[ $output == *"0 measured, 9 measured before"* ]]
+    start_daemon
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+}
+
+@test "imported numbers raise a suspicion, and only paired runs blame a commit" {
+    harmless 11
+    for back in {11..0}; do
+        echo "cost: $((back < 6 ? 1500 + back : 1000 + back))" >../result
+        perfbisect import ../result --rev HEAD~"$back" --benchmark loop --pattern 'cost: (\d+)'
+    done
+    start_daemon
+    settle
+    sql_is "SELECT verdict FROM job WHERE kind = 'bisect'" no-change
+    sql_is 'SELECT kind FROM change' dismissed
+    [ -z "$(regressions)" ]
+}
+
+@test "a polled URL is tracked, and a webhook that fails is tried again" {
+    node -e 'let calls = 0; const fs = require("fs");
+        const server = require("http").createServer((request, response) => {
+            response.statusCode = ++calls < 2 ? 503 : 200;
+            request.on("data", data => calls < 2 || fs.appendFileSync(process.argv[1], data));
+            request.on("end", () => response.end());
+        }).listen(0, "127.0.0.1", () => console.log(server.address().port));' \
+        "$NOTIFIED" >../port 3>&- &
+    # shellcheck disable=SC2034
+    RECEIVER=$!
+    wait_until test -s ../port
+    cat >"$PERFBISECT_HOME/daemon.yml" <<EOF
+repositories: file://$PWD
+poll: 1s
+sandbox: false
+notify: {webhook: 'http://127.0.0.1:$(cat ../port)/secret-path', fixed: true}
+EOF
+    no_proxy=127.0.0.1 start_daemon
+    settle
+    set_cost 1200
+    settle
+    set_cost 1000
+    settle
+    [ "$(jq -r .event "$NOTIFIED" | xargs)" = "regression fixed" ]
+    grep -q 'status 503' ../daemon.log
+    run -1 grep secret-path ../daemon.log
+}
+
+@test "kill -9 at any moment loses no job, sample or notification" {
+    kills=$([ -n "${CHECK_FULL:-}" ] && echo 100 || echo 8)
+    perfbisect hook install
+    culprits=() cost=1000 samples=0
+    for _ in $(seq "$kills"); do
+        if sql_is 'SELECT count(*) FROM regression WHERE announced' ${#culprits[@]}; then
+            harmless 2
+            culprits+=("$(set_cost $((cost += cost / 5)))")
+        fi
+        jobs=$(sql 'SELECT count(*) FROM job')
+        launch_daemon
+        sleep "0.$((RANDOM % 10))$((RANDOM % 10))"
+        seen=$(sql 'SELECT count(*) FROM sample')
+        kill -9 "$DAEMON"
+        wait "$DAEMON" || true
+        sql_is 'PRAGMA integrity_check' ok
+        samples=$(sql 'SELECT count(*) FROM sample')
+        ((samples >= seen && $(sql 'SELECT count(*) FROM job') >= jobs))
+    done
+    start_daemon
+    settle
+    echo "# $kills kills, ${#culprits[@]} culprits, $samples samples, $(wc -l <"$NOTIFIED") sent" >&3
+    sql_is "SELECT count(*) FROM job WHERE state NOT IN ('done', 'cancelled')" 0
+    sql_is 'SELECT count(*) FROM regression' ${#culprits[@]}
+    [ "$(jq -r .regression.culprit "$NOTIFIED" | uniq | xargs)" = "${culprits[*]}" ]
+}
