@@ -22,5 +22,6 @@ Repo *api_repo(Request *request, gint64 project, GError **error);
 ApiHandler api_revision, api_import;
 
 /* api_actions.c */
+extern const char *const api_job_kinds[];
 ApiHandler api_start_job, api_cancel_job, api_triage;
 ApiHandler api_health, api_session, api_sign_out;

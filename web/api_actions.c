@@ -2,9 +2,10 @@
 #include "web/api.h"
 
 #include "model/error.h"
-#include "repo/repo.h"
 #include "store/requests.h"
 #include "web/access.h"
+
+const char *const api_job_kinds[] = {"bisect", "compare", "explain", "track", NULL};
 
 static gboolean is_text(json_object *value)
 {
@@ -51,7 +52,7 @@ static gboolean read_job(Request *request, json_object *body, JobRequest *job, G
 {
     if (!json_object_is_type(json_get(body, "project"), json_type_int))
         return refuse(error, HTTP_BAD_REQUEST, "\"project\" must be the id of a project.");
-    if (!json_get(body, "kind"))
+    if (!json_get(body, "kind") || !g_strv_contains(api_job_kinds, json_text(body, "kind")))
         return refuse(error, HTTP_BAD_REQUEST,
                       "\"kind\" must be bisect, compare, explain or track.");
     job->project = json_int(body, "project");

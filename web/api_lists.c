@@ -130,9 +130,8 @@ json_object *api_changes(Request *request, GError **error)
 
 json_object *api_jobs(Request *request, GError **error)
 {
-    static const char *const kinds[] = {"bisect", "compare", "explain", "track", NULL};
     return check_names(request, "state", job_state_names, error) &&
-                   check_names(request, "kind", kinds, error)
+                   check_names(request, "kind", api_job_kinds, error)
                ? list(request, view_jobs, USUAL_JOBS, MOST_JOBS, error)
                : NULL;
 }

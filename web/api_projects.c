@@ -32,11 +32,19 @@ json_object *api_revision(Request *request, GError **error)
     return json;
 }
 
+static gboolean check_reader(const Benchmark *reader, GError **error)
+{
+    if (reader->better && g_ascii_strcasecmp(reader->better, "higher") != 0 &&
+        g_ascii_strcasecmp(reader->better, "lower") != 0)
+        return refuse(error, HTTP_BAD_REQUEST, "better must be higher or lower.");
+    return !reader->format || formats_check(reader->format, error);
+}
+
 json_object *api_import(Request *request, GError **error)
 {
     Benchmark reader = {
         .name = "the request's body",
-        .format = (char *)request_needed(request, "format", error),
+        .format = (char *)request_text(request, "format"),
         .unit = (char *)request_text(request, "unit"),
         .better = (char *)request_text(request, "better"),
     };
@@ -47,15 +55,19 @@ json_object *api_import(Request *request, GError **error)
         .machine = request_text(request, "machine"),
         .figures = figures,
     };
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     int branches;
-    if (!reader.format || !formats_check(reader.format, error) ||
+    if (!check_reader(&reader, error) ||
         !resolve(request, &import.commit, error) ||
-        !formats_read(&reader, request->body->str, request->body->len, figures, error) ||
+        !formats_read_noting(&reader, request->body->str, request->body->len, figures, notes, error) ||
         !store_import(request->store, &import, &branches, error))
         return NULL;
     json_object *json = json_object_new_object();
     json_set_text(json, "commit", import.commit.hex);
     json_set_int(json, "figures", figures->len);
     json_set_int(json, "branches", branches);
+    json_object *left_out = json_set_array(json, "notes");
+    for (guint i = 0; i < notes->len; i++)
+        json_add_text(left_out, notes->pdata[i]);
     return json;
 }
