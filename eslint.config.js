@@ -12,7 +12,7 @@ export default [
       "prefer-const": "error",
     },
   },
-  { files: ["web/**"], languageOptions: { globals: globals.browser } },
+  { files: ["web/**"], languageOptions: { globals: { ...globals.browser, uPlot: "readonly" } } },
   // Tests and benchmarks run in Node.js, and send functions into the page.
   {
     files: ["tests/**", "bench/**"],

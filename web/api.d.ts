@@ -53,7 +53,9 @@ interface Job {
 interface Measure { benchmark: string; metric: string; source?: string }
 
 interface Progress extends Partial<Measure> { phase?: string; strip?: StripPart[] }
-interface StripPart { commit: string; count: number; belief: number; state: string; found?: boolean }
+interface StripPart {
+  commit: string; subject?: string; count: number; belief: number; state: string; found?: boolean;
+}
 
 interface JobReport {
   verdict: string; changes?: Change[]; results?: Estimate[]; notes?: string[]; threshold?: number;

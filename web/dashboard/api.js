@@ -15,18 +15,30 @@ export class ApiError extends Error {
 /** `path` with those parameters that have a value. @param {string} path @param {Query} query */
 export function address(path, query) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  return given.length ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, `${value}`]))}` : path;
+  return given.length
+    ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, `${value}`]))}`
+    : path;
 }
 
 /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
 export async function send(method, path, body) {
   const headers = body && { "Content-Type": "application/json" };
-  const response = await fetch(`/api/v1${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new ApiError(0, "The daemon does not answer. Start it with `perfbisect daemon`, then try again.");
+  const response = await fetch(`/api/v1${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  }).catch(() => {
+    throw new ApiError(
+      0,
+      "The daemon does not answer. Start it with `perfbisect daemon`, then try again.",
+    );
   });
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
-  throw new ApiError(response.status, answer?.error ?? `The server answered ${response.status}. Try again.`);
+  throw new ApiError(
+    response.status,
+    answer?.error ?? `The server answered ${response.status}. Try again.`,
+  );
 }
 
 /** @param {string} path @param {Query} [query] */
@@ -84,7 +96,8 @@ export function listen() {
   const opened = (source = new EventSource("/api/v1/events"));
   /** @param {string} topic @param {number | null} detail */
   const tell = (topic, detail) => news.dispatchEvent(new CustomEvent(topic, { detail }));
-  for (const topic of TOPICS) opened.addEventListener(topic, (event) => tell(topic, JSON.parse(event.data).id));
+  for (const topic of TOPICS)
+    opened.addEventListener(topic, (event) => tell(topic, JSON.parse(event.data).id));
   opened.onopen = () => {
     byId("offline").hidden = true;
     TOPICS.forEach((topic) => tell(topic, null));

@@ -13,7 +13,7 @@ import { KINDS } from "./parts.js";
  *
  * @typedef {object} ChartListener Points are named by their index.
  * @property {(point: number | null, left: number) => void} hover
- * @property {(range: [number, number] | null) => void} select
+ * @property {(range: number[] | null) => void} select
  * @property {(span: [number, number] | null) => void} zoom
  */
 
@@ -44,8 +44,14 @@ export function boundaries({ series, points }) {
     if (point === 0 || segment === points.segment[point - 1]) return [];
     const [before, after] = [segmentAt(point - 1), segmentAt(point)];
     const what =
-      before?.machine !== after?.machine ? "machine" : before?.toolchain !== after?.toolchain ? "toolchain" : "definition";
-    return [{ point, x: (points.position[point - 1] + points.position[point]) / 2, label: `new ${what}` }];
+      before?.machine !== after?.machine
+        ? "machine"
+        : before?.toolchain !== after?.toolchain
+          ? "toolchain"
+          : "definition";
+    return [
+      { point, x: (points.position[point - 1] + points.position[point]) / 2, label: `new ${what}` },
+    ];
   });
 }
 
@@ -54,7 +60,12 @@ function columns(data) {
   const { position, value, low, high, placed } = data.points;
   const xs = [...position];
   /** @type {(number | null)[][]} */
-  const ys = [high.map((end, i) => end ?? value[i]), low.map((end, i) => end || value[i]), [...value], [...placed]];
+  const ys = [
+    high.map((end, i) => end ?? value[i]),
+    low.map((end, i) => end || value[i]),
+    [...value],
+    [...placed],
+  ];
   for (const { point, x } of boundaries(data).reverse()) {
     xs.splice(point, 0, x);
     ys.forEach((column) => column.splice(point, 0, null));
@@ -72,7 +83,7 @@ function valueRange(_plot, least, most) {
 export class Chart {
   /** @type {number | null} */ point = null;
   /** @type {number | null} */ anchor = null;
-  /** @type {[number, number] | null} */ range = null;
+  /** @type {number[] | null} */ range = null;
   /** @type {Record<string, string>} */ colors = {};
 
   /**
@@ -87,7 +98,8 @@ export class Chart {
       class: "chart",
       tabindex: 0,
       role: "application",
-      "aria-label": "History chart. Arrow keys move, with Shift they select, and plus and minus zoom.",
+      "aria-label":
+        "History chart. Arrow keys move, with Shift they select, and plus and minus zoom.",
       onkeydown: (event) => this.press(event),
       onblur: () => this.hover(null),
     });
@@ -95,7 +107,8 @@ export class Chart {
     this.plot = new uPlot(this.options(), columns(data), this.element);
     this.watchPointer();
     const resizer = new ResizeObserver(() => {
-      if (this.element.clientWidth) this.plot.setSize({ width: this.element.clientWidth, height: HEIGHT });
+      if (this.element.clientWidth)
+        this.plot.setSize({ width: this.element.clientWidth, height: HEIGHT });
     });
     resizer.observe(this.element);
     const recolor = () => {
@@ -112,7 +125,16 @@ export class Chart {
   /** A canvas knows no style sheet, so the theme's colors are read off an element. */
   readColors() {
     const probe = document.body.appendChild(h("i"));
-    for (const name of ["accent", "muted", "rule", "card", "worse", "better", "caution", "layout"]) {
+    for (const name of [
+      "accent",
+      "muted",
+      "rule",
+      "card",
+      "worse",
+      "better",
+      "caution",
+      "layout",
+    ]) {
       probe.style.color = `var(--${name})`;
       this.colors[name] = getComputedStyle(probe).color;
     }
@@ -133,18 +155,41 @@ export class Chart {
       height: HEIGHT,
       padding: [22, 30, 0, 0],
       legend: { show: false },
-      cursor: { y: false, drag: { x: false, y: false }, points: { show: false }, bind: { dblclick: () => null } },
+      cursor: {
+        y: false,
+        drag: { x: false, y: false },
+        points: { show: false },
+        bind: { dblclick: () => null },
+      },
       scales: { x: { time: false, range: () => this.visible() }, y: { range: valueRange } },
       axes: [
-        { ...axis, size: 34, grid: { show: false }, splits: () => this.ticks(), values: (_, xs) => xs.map(commitAt) },
-        { ...axis, size: 72, values: (_, ys) => ys.map((y) => quantity(y, this.data.series.unit, 4)) },
+        {
+          ...axis,
+          size: 34,
+          grid: { show: false },
+          splits: () => this.ticks(),
+          values: (_, xs) => xs.map(commitAt),
+        },
+        {
+          ...axis,
+          size: 72,
+          values: (_, ys) => ys.map((y) => quantity(y, this.data.series.unit, 4)),
+        },
       ],
       series: [
         {},
         edge,
         edge,
-        { stroke: color("accent"), width: 1.75, points: { size: 6, space: 8, fill: color("accent") } },
-        { stroke: color("layout"), paths: () => null, points: { show: true, size: 7, fill: color("card") } },
+        {
+          stroke: color("accent"),
+          width: 1.75,
+          points: { size: 6, space: 8, fill: color("accent") },
+        },
+        {
+          stroke: color("layout"),
+          paths: () => null,
+          points: { show: true, size: 7, fill: color("card") },
+        },
       ],
       bands: [{ series: [1, 2], fill: () => this.colors.accent.replace(")", ", 0.2)") }],
       hooks: { draw: [(plot) => this.drawMarkers(plot)] },
@@ -154,7 +199,10 @@ export class Chart {
   /** The positions at the chart's edges. @returns {[number, number]} */
   visible() {
     const { position } = this.data.points;
-    const last = Math.max(position[position.length - 1], this.data.unbuildable[0]?.position ?? -Infinity);
+    const last = Math.max(
+      position[position.length - 1],
+      this.data.unbuildable[0]?.position ?? -Infinity,
+    );
     const [from, to] = this.span ?? [position[0], last];
     const margin = Math.max(0.4, (to - from) * 0.01);
     return [from - margin, to + margin];
@@ -163,9 +211,13 @@ export class Chart {
   /** Measured commits, far enough apart to be named. */
   ticks() {
     const [from, to] = this.visible();
-    const gap = ((to - from) * LABEL_PIXELS) / (this.element.clientWidth || document.body.clientWidth) * 1.3;
+    const gap =
+      (((to - from) * LABEL_PIXELS) / (this.element.clientWidth || document.body.clientWidth)) *
+      1.3;
     let last = -Infinity;
-    return this.data.points.position.filter((x) => x >= from && x <= to && x - last >= gap && ((last = x), true));
+    return this.data.points.position.filter(
+      (x) => x >= from && x <= to && x - last >= gap && ((last = x), true),
+    );
   }
 
   /** @param {import("uplot")} plot */
@@ -174,11 +226,22 @@ export class Chart {
     const scale = uPlot.pxRatio;
     const [from, to] = this.visible();
     const steps = this.data.steps.map(({ kind, newer, ratio }) => ({
-      x: newer, label: `${KINDS[kind].sign} ${percent(ratio)}`, tone: KINDS[kind].tone, dash: [5, 4],
+      x: newer,
+      label: `${KINDS[kind].sign} ${percent(ratio)}`,
+      tone: KINDS[kind].tone,
+      dash: [5, 4],
     }));
-    const segments = boundaries(this.data).map((boundary) => ({ ...boundary, tone: "muted", dash: [1, 3] }));
+    const segments = boundaries(this.data).map((boundary) => ({
+      ...boundary,
+      tone: "muted",
+      dash: [1, 3],
+    }));
     ctx.save();
-    Object.assign(ctx, { font: `600 ${FONT_PIXELS * scale}px ${FONT}`, textAlign: "center", textBaseline: "bottom" });
+    Object.assign(ctx, {
+      font: `600 ${FONT_PIXELS * scale}px ${FONT}`,
+      textAlign: "center",
+      textBaseline: "bottom",
+    });
     ctx.lineWidth = scale;
     let taken = -Infinity;
     for (const { x, label, tone, dash } of [...steps, ...segments].sort((a, b) => a.x - b.x)) {
@@ -194,7 +257,8 @@ export class Chart {
     }
     ctx.fillStyle = this.colors.caution;
     for (const { position = 0 } of this.data.unbuildable)
-      if (position >= from && position <= to) ctx.fillText("✕", plot.valToPos(position, "x", true), bbox.top + bbox.height);
+      if (position >= from && position <= to)
+        ctx.fillText("✕", plot.valToPos(position, "x", true), bbox.top + bbox.height);
     ctx.restore();
     this.drawRange(plot);
   }
@@ -205,14 +269,17 @@ export class Chart {
     const [left, right] = (this.range ?? [0, 0]).map((point) =>
       Math.max(0, Math.min(width, plot.valToPos(this.data.points.position[point], "x"))),
     );
-    plot.setSelect({ left, width: right - left, top: 0, height: plot.bbox.height / uPlot.pxRatio }, false);
+    plot.setSelect(
+      { left, width: right - left, top: 0, height: plot.bbox.height / uPlot.pxRatio },
+      false,
+    );
   }
 
   /** Takes new data, and keeps to the same commits. @param {ChartData} data */
   update(data) {
     /** @param {number} point */
     const moved = (point) => nearest(data.points.position, this.data.points.position[point]);
-    this.range &&= [moved(this.range[0]), moved(this.range[1])];
+    if (this.range) this.range = [moved(this.range[0]), moved(this.range[1])];
     if (this.anchor != null) this.anchor = moved(this.anchor);
     if (this.point != null) this.point = moved(this.point);
     this.data = data;
@@ -224,7 +291,9 @@ export class Chart {
     const { position } = this.data.points;
     const [first, last] = [position[0], position[position.length - 1]];
     const whole = !span || (span[0] <= first && span[1] >= last);
-    this.span = whole ? null : [Math.max(first, Math.floor(span[0])), Math.min(last, Math.ceil(span[1]))];
+    this.span = whole
+      ? null
+      : [Math.max(first, Math.floor(span[0])), Math.min(last, Math.ceil(span[1]))];
     const [min, max] = this.visible();
     this.plot.setScale("x", { min, max });
     this.listener.zoom(this.span);
@@ -234,7 +303,10 @@ export class Chart {
   zoomBy(factor) {
     const [from, to] = this.visible();
     const centre = this.point == null ? (from + to) / 2 : this.data.points.position[this.point];
-    this.zoom([centre - Math.max(1, (centre - from) * factor), centre + Math.max(1, (to - centre) * factor)]);
+    this.zoom([
+      centre - Math.max(1, (centre - from) * factor),
+      centre + Math.max(1, (to - centre) * factor),
+    ]);
   }
 
   /** @param {number | null} point */
@@ -258,7 +330,10 @@ export class Chart {
     const { over } = this.plot;
     /** @param {MouseEvent} event */
     const pointAt = (event) =>
-      nearest(this.data.points.position, this.plot.posToVal(event.clientX - over.getBoundingClientRect().left, "x"));
+      nearest(
+        this.data.points.position,
+        this.plot.posToVal(event.clientX - over.getBoundingClientRect().left, "x"),
+      );
     over.onpointerdown = (event) => {
       over.setPointerCapture(event.pointerId);
       this.hover((this.anchor = pointAt(event)));
@@ -297,7 +372,12 @@ export class Chart {
     const leap = Math.ceil(position.length / 20);
     /** @type {Record<string, number>} */
     const targets = {
-      ArrowLeft: at - 1, ArrowRight: at + 1, PageUp: at - leap, PageDown: at + leap, Home: 0, End: Infinity,
+      ArrowLeft: at - 1,
+      ArrowRight: at + 1,
+      PageUp: at - leap,
+      PageDown: at + leap,
+      Home: 0,
+      End: Infinity,
     };
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key in targets) this.moveTo(targets[event.key], event.shiftKey);

@@ -19,8 +19,10 @@ function flatten(child) {
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Object.assign(element, { [name]: value });
-    else if (name === "style") element.style.cssText = String(value); // the policy bars the attribute
-    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : String(value));
+    else if (name === "style")
+      element.style.cssText = String(value); // the policy bars the attribute
+    else if (value != null && value !== false)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   element.append(...flatten(children));
 }
@@ -65,7 +67,9 @@ function copyAttributes(old, wanted) {
  * @param {Element} parent @param {...Child} children
  */
 export function patch(parent, ...children) {
-  const wanted = flatten(children).map((node) => (typeof node === "string" ? new Text(node) : node));
+  const wanted = flatten(children).map((node) =>
+    typeof node === "string" ? new Text(node) : node,
+  );
   const present = [...parent.childNodes];
   present.slice(wanted.length).forEach((node) => node.remove());
   wanted.forEach((node, index) => {
@@ -81,7 +85,12 @@ export function patch(parent, ...children) {
 
 /** @param {Child} title @param {Child} aside @param {...Child} children */
 export function card(title, aside, ...children) {
-  const head = h("header", { class: "spread" }, h("h2", {}, title), h("span", { class: "muted" }, aside));
+  const head = h(
+    "header",
+    { class: "spread" },
+    h("h2", {}, title),
+    h("span", { class: "muted" }, aside),
+  );
   return h("section", { class: "card" }, head, children);
 }
 
@@ -107,9 +116,21 @@ export function joined(parts, separator = " · ") {
  */
 export function table(headings, rows) {
   const classes = headings.map((heading) => heading.endsWith(">") && "number");
-  const head = headings.map((text, i) => h("th", { scope: "col", class: classes[i] }, text.replace(/>$/, "")));
-  const body = rows.map((row) => h("tr", {}, row.map((cell, i) => h("td", { class: classes[i] }, cell))));
-  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)));
+  const head = headings.map((text, i) =>
+    h("th", { scope: "col", class: classes[i] }, text.replace(/>$/, "")),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      row.map((cell, i) => h("td", { class: classes[i] }, cell)),
+    ),
+  );
+  return h(
+    "div",
+    { class: "scroll" },
+    h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
+  );
 }
 
 /**
@@ -117,8 +138,14 @@ export function table(headings, rows) {
  * @param {string | number | null | undefined} chosen @param {(value: string) => void} choose
  */
 export function picker(label, options, chosen, choose) {
-  const list = options.map(([value, name]) => h("option", { value, selected: `${value}` === `${chosen ?? ""}` }, name));
-  const select = h("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, list);
+  const list = options.map(([value, name]) =>
+    h("option", { value, selected: `${value}` === `${chosen ?? ""}` }, name),
+  );
+  const select = h(
+    "select",
+    { "aria-label": label, onchange: (event) => choose(event.target.value) },
+    list,
+  );
   return h("label", { class: "picker" }, h("span", {}, label), select);
 }
 

@@ -22,18 +22,46 @@ const OFFSET_BYTES = 16;
  */
 export function sentence(project, change, pending, opening = hiddenAmong(change)) {
   const commit = commitLink(project, change.commits.at(-1));
-  return [opening, commit, " ", h("strong", {}, effect(change)), ` (${certainty(change)}): ${why(change, pending)}`];
+  return [
+    opening,
+    commit,
+    " ",
+    h("strong", {}, effect(change)),
+    ` (${certainty(change)}): ${why(change, pending)}`,
+  ];
 }
 
 /** The commits that may have made a change. @param {number} project @param {Change} change */
 export function suspects(project, { details = [], output_changed: differs }) {
-  const lines = details.toReversed().map(({ id, subject, author, time }) =>
-    h("p", {}, commitLink(project, id), " ", subject, author && muted(` · ${author} · ${date(time)}`)),
-  );
+  const lines = details
+    .toReversed()
+    .map(({ id, subject, author, time }) =>
+      h(
+        "p",
+        {},
+        commitLink(project, id),
+        " ",
+        subject,
+        author && muted(` · ${author} · ${date(time)}`),
+      ),
+    );
   return [
     lines[0],
-    lines.length > 1 && h("details", {}, h("summary", {}, "The commits before it could not be measured, and may be the cause as well"), lines.slice(1)),
-    differs && warning("The benchmark prints something else from this commit on, so it may not be doing the same work."),
+    lines.length > 1 &&
+      h(
+        "details",
+        {},
+        h(
+          "summary",
+          {},
+          "The commits before it could not be measured, and may be the cause as well",
+        ),
+        lines.slice(1),
+      ),
+    differs &&
+      warning(
+        "The benchmark prints something else from this commit on, so it may not be doing the same work.",
+      ),
   ];
 }
 
@@ -47,7 +75,18 @@ export function copyButton(project, changes) {
     } catch {
       // Browsers offer the clipboard only over TLS and on loopback.
       const area = h("textarea", { readonly: true, rows: 14, "aria-label": "Markdown" }, text);
-      const dialog = h("dialog", { onclose: () => dialog.remove() }, h("form", { method: "dialog", class: "fields" }, "Copy this:", area, h("button", {}, "Close")));
+      /** @type {HTMLDialogElement} */
+      const dialog = h(
+        "dialog",
+        { onclose: () => dialog.remove() },
+        h(
+          "form",
+          { method: "dialog", class: "fields" },
+          "Copy this:",
+          area,
+          h("button", {}, "Close"),
+        ),
+      );
       document.body.appendChild(dialog).showModal();
       area.select();
     }
@@ -58,23 +97,38 @@ export function copyButton(project, changes) {
 /** Where there are several, each links to its evidence. @param {import("./page.js").Page} page @param {number} project @param {Change[]} changes @param {Change} chosen */
 export function changesCard(page, project, changes, chosen) {
   const rows = changes.map((change, index) => [
-    change === chosen ? h("strong", {}, change.benchmark, muted(" (shown below)")) : link(page.with({ change: index }), change.benchmark),
+    change === chosen
+      ? h("strong", {}, change.benchmark, muted(" (shown below)"))
+      : link(page.with({ change: index }), change.benchmark),
     commitLink(project, change.commits.at(-1)),
     changeBadge(change),
     interval(change.interval),
     quantity(change.before, change.unit),
     quantity(change.after, change.unit),
   ]);
-  return rows.length > 1 && card("Changes", "Largest first", table(["Benchmark", "Commit", "Change", "95% interval>", "Before>", "After>"], rows));
+  return (
+    rows.length > 1 &&
+    card(
+      "Changes",
+      "Largest first",
+      table(["Benchmark", "Commit", "Change", "95% interval>", "Before>", "After>"], rows),
+    )
+  );
 }
 
 /** @param {Change} change */
 function findingsCard({ findings = [] }) {
   const items = findings.map(({ kind, summary, evidence, strength, share: part, sites = [] }) => {
     const rows = sites.map(({ role, side, instruction, file, line, source }) => [
-      `${side ? "After" : "Before"}: ${role}`, code(instruction), file && code(`${file}:${line}`), code(source),
+      `${side ? "After" : "Before"}: ${role}`,
+      code(instruction),
+      file && code(`${file}:${line}`),
+      code(source),
     ]);
-    const weight = joined([strength && `${strength} evidence`, part != null && `accounts for ${share(part)} of the change`]);
+    const weight = joined([
+      strength && `${strength} evidence`,
+      part != null && `accounts for ${share(part)} of the change`,
+    ]);
     return h(
       "div",
       { class: "finding" },
@@ -89,7 +143,16 @@ function findingsCard({ findings = [] }) {
 /** @param {Change} change */
 function placementCard({ cause, reason, offset_ratios: ratios = [] }) {
   if (cause === "unchecked")
-    return card("Placement check", "Not made", h("p", {}, "The change may come from where the code lands in memory, and not from the code. ", reason && muted(`It was not checked: ${reason}`)));
+    return card(
+      "Placement check",
+      "Not made",
+      h(
+        "p",
+        {},
+        "The change may come from where the code lands in memory, and not from the code. ",
+        reason && muted(`It was not checked: ${reason}`),
+      ),
+    );
   const far = Math.max(0.01, ...ratios.map((ratio) => Math.abs(Math.log(ratio ?? 1))));
   const bars = ratios.map((ratio, offset) => {
     const width = (50 * Math.abs(Math.log(ratio ?? 1))) / far;
@@ -104,38 +167,91 @@ function placementCard({ cause, reason, offset_ratios: ratios = [] }) {
     cause === "layout"
       ? "The change averages out when both builds are linked at other offsets. It is an accident of placement, and alerts nobody."
       : "The change stays when both builds are linked at other offsets, so it comes from the code.";
-  return card("Placement check", cause === "layout" ? "◆ Placement only" : "✓ It is the code", h("div", { class: "offsets" }, bars), note(meaning));
+  return card(
+    "Placement check",
+    cause === "layout" ? "◆ Placement only" : "✓ It is the code",
+    h("div", { class: "offsets" }, bars),
+    note(meaning),
+  );
 }
 
 /** @param {Explanation} explanation */
 function countersCard({ counters = [] }) {
-  const rows = counters.filter(({ unavailable }) => !unavailable).map(({ name, unit, values, ratio, interval: ends, changed }) => [
-    name, ...values.map((value) => quantity(value, unit)),
-    changed ? h("strong", {}, `${ratio > 1 ? "▲" : "▼"} ${percent(ratio)}`) : muted(percent(ratio)), muted(interval(ends)),
-  ]);
-  const reasons = [...new Set(counters.flatMap(({ unavailable }) => unavailable ?? []))].map((reason) =>
-    note(`Unavailable: ${counters.filter(({ unavailable }) => unavailable === reason).map(({ name }) => name).join(", ")} (${reason}).`),
+  const rows = counters
+    .filter(({ unavailable }) => !unavailable)
+    .map(({ name, unit, values, ratio, interval: ends, changed }) => [
+      name,
+      ...values.map((value) => quantity(value, unit)),
+      changed
+        ? h("strong", {}, `${ratio > 1 ? "▲" : "▼"} ${percent(ratio)}`)
+        : muted(percent(ratio)),
+      muted(interval(ends)),
+    ]);
+  const reasons = [...new Set(counters.flatMap(({ unavailable }) => unavailable ?? []))].map(
+    (reason) =>
+      note(
+        `Unavailable: ${counters
+          .filter(({ unavailable }) => unavailable === reason)
+          .map(({ name }) => name)
+          .join(", ")} (${reason}).`,
+      ),
   );
-  return counters.length > 0 && card("Counters", "Medians", rows.length > 0 && table(["Counter", "Before>", "After>", "Change>", "95% interval>"], rows), reasons);
+  return (
+    counters.length > 0 &&
+    card(
+      "Counters",
+      "Medians",
+      rows.length > 0 && table(["Counter", "Before>", "After>", "Change>", "95% interval>"], rows),
+      reasons,
+    )
+  );
 }
 
 /** @param {Explanation} explanation */
 function functionsCard({ profile }) {
-  const rows = (profile?.functions ?? []).slice(0, FUNCTIONS_SHOWN).map(({ name, code: state, seconds }) => {
-    const move = (seconds[1] ?? 0) - (seconds[0] ?? 0);
-    return [code(name), muted(state), ...seconds.map((time) => quantity(time, "s")), `${move < 0 ? "−" : "+"}${quantity(Math.abs(move), "s")}`];
-  });
-  return rows.length > 0 && card("Functions", "Own time, largest difference first", table(["Function", "Code", "Before>", "After>", "Change>"], rows));
+  const rows = (profile?.functions ?? [])
+    .slice(0, FUNCTIONS_SHOWN)
+    .map(({ name, code: state, seconds }) => {
+      const move = (seconds[1] ?? 0) - (seconds[0] ?? 0);
+      return [
+        code(name),
+        muted(state),
+        ...seconds.map((time) => quantity(time, "s")),
+        `${move < 0 ? "−" : "+"}${quantity(Math.abs(move), "s")}`,
+      ];
+    });
+  return (
+    rows.length > 0 &&
+    card(
+      "Functions",
+      "Own time, largest difference first",
+      table(["Function", "Code", "Before>", "After>", "Change>"], rows),
+    )
+  );
 }
 
 /** What the benchmark's own commands reported, and what could not be had. @param {Explanation} explanation */
 function furtherCards({ operations = [], remarks = {}, limits = [] }) {
-  const counts = operations.map(({ name, counts: both }) => [code(name), ...both.map((number) => quantity(number, ""))]);
-  const lines = [...(remarks.removed ?? []).map((line) => `− ${line}\n`), ...(remarks.added ?? []).map((line) => `+ ${line}\n`)];
+  const counts = operations.map(({ name, counts: both }) => [
+    code(name),
+    ...both.map((number) => quantity(number, "")),
+  ]);
+  const lines = [
+    ...(remarks.removed ?? []).map((line) => `− ${line}\n`),
+    ...(remarks.added ?? []).map((line) => `+ ${line}\n`),
+  ];
   return [
-    counts.length > 0 && card("Operations", null, table(["Operation", "Before>", "After>"], counts)),
+    counts.length > 0 &&
+      card("Operations", null, table(["Operation", "Before>", "After>"], counts)),
     lines.length > 0 && card("Optimizer remarks", null, h("pre", { tabindex: 0 }, lines)),
-    limits.length > 0 && card("What could not be had", null, limits.map(({ what, reason, fix }) => h("p", {}, h("strong", {}, what), `: ${reason.replace(/\.$/, "")}. `, muted(fix)))),
+    limits.length > 0 &&
+      card(
+        "What could not be had",
+        null,
+        limits.map(({ what, reason, fix }) =>
+          h("p", {}, h("strong", {}, what), `: ${reason.replace(/\.$/, "")}. `, muted(fix)),
+        ),
+      ),
   ];
 }
 
@@ -149,7 +265,8 @@ export class Evidence {
     const text = JSON.stringify(change ?? null);
     if (text === this.drawn) return;
     const index = change ? (job?.report?.changes?.indexOf(change) ?? -1) : -1;
-    const diff = index >= 0 && (await get(`/jobs/${job?.id}/diff`, { change: index }).catch((error) => error));
+    const diff =
+      index >= 0 && (await get(`/jobs/${job?.id}/diff`, { change: index }).catch((error) => error));
     this.drawn = text;
     if (!change) return fill(this.element);
     const explanation = change.explanation ?? {};
@@ -161,7 +278,8 @@ export class Evidence {
       findingsCard(change),
       beside(samplesCard(change, pairs), placementCard(change)),
       beside(countersCard(explanation), functionsCard(explanation)),
-      !!stacks?.length && card("Flame graph", "Callers on top, as wide as the slower side", flameGraph(stacks)),
+      !!stacks?.length &&
+        card("Flame graph", "Callers on top, as wide as the slower side", flameGraph(stacks)),
       disassemblyCard(explanation),
       diff && diffCard(diff, explanation),
       furtherCards(explanation),

@@ -11,7 +11,14 @@ const NARROWEST = 0.004;
 const NOTICEABLE = 0.01;
 
 /** @param {string} name @param {Frame} [parent] @returns {Frame} */
-const newFrame = (name, parent) => ({ name, parent, seconds: [0, 0], own: [0, 0], width: 0, callees: new Map() });
+const newFrame = (name, parent) => ({
+  name,
+  parent,
+  seconds: [0, 0],
+  own: [0, 0],
+  width: 0,
+  callees: new Map(),
+});
 
 /** A stack is as wide as its slower side, so that what vanished shows like what appeared. @param {Profile["stacks"]} stacks */
 function grow(stacks) {
@@ -20,7 +27,10 @@ function grow(stacks) {
     const seconds = stack.seconds.map((time) => time ?? 0);
     let frame = root;
     for (const name of [null, ...stack.frames]) {
-      if (name != null) frame = frame.callees.get(name) ?? /** @type {Frame} */ (frame.callees.set(name, newFrame(name, frame)).get(name));
+      if (name != null)
+        frame =
+          frame.callees.get(name) ??
+          /** @type {Frame} */ (frame.callees.set(name, newFrame(name, frame)).get(name));
       frame.seconds = frame.seconds.map((time, side) => time + seconds[side]);
       frame.width += Math.max(...seconds);
     }
@@ -36,14 +46,19 @@ function describe({ name, seconds: [before, after], own }) {
 }
 
 /** @param {Frame} frame @returns {number} */
-const largestMove = (frame) => Math.max(Math.abs(frame.own[1] - frame.own[0]), ...[...frame.callees.values()].map(largestMove));
+const largestMove = (frame) =>
+  Math.max(Math.abs(frame.own[1] - frame.own[0]), ...[...frame.callees.values()].map(largestMove));
 
 /** @param {Profile["stacks"]} stacks */
 export function flameGraph(stacks) {
   const root = grow(stacks);
   const largest = largestMove(root);
   const graph = h("div", { class: "flame" });
-  const caption = h("p", { class: "muted caption" }, "Point at a function for its times, or choose it to zoom in. ▲ gained time of its own, and ▼ lost some.");
+  const caption = h(
+    "p",
+    { class: "muted caption" },
+    "Point at a function for its times, or choose it to zoom in. ▲ gained time of its own, and ▼ lost some.",
+  );
 
   /** @param {Frame} frame @param {boolean} chosen */
   const bar = (frame, chosen) => {
@@ -69,9 +84,20 @@ export function flameGraph(stacks) {
 
   /** @param {Frame} frame @param {Frame} top @param {number} room @returns {HTMLElement} */
   const branch = (frame, top, room) => {
-    const callees = [...frame.callees.values()].filter(({ width }) => width >= NARROWEST * top.width).sort((a, b) => b.width - a.width);
-    const below = h("div", { class: "callees" }, callees.map((callee) => branch(callee, top, frame.width)));
-    return h("div", { style: `width: ${(100 * frame.width) / room}%` }, bar(frame, frame === top), below);
+    const callees = [...frame.callees.values()]
+      .filter(({ width }) => width >= NARROWEST * top.width)
+      .sort((a, b) => b.width - a.width);
+    const below = h(
+      "div",
+      { class: "callees" },
+      callees.map((callee) => branch(callee, top, frame.width)),
+    );
+    return h(
+      "div",
+      { style: `width: ${(100 * frame.width) / room}%` },
+      bar(frame, frame === top),
+      below,
+    );
   };
 
   /** @param {Frame} top */

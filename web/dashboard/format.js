@@ -2,21 +2,39 @@
 
 /** @type {Record<string, [number, string][]>} */
 const SCALES = {
-  s: [[1, " s"], [1e-3, " ms"], [1e-6, " µs"], [1e-9, " ns"]],
-  B: [[2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"], [1, " B"]],
+  s: [
+    [1, " s"],
+    [1e-3, " ms"],
+    [1e-6, " µs"],
+    [1e-9, " ns"],
+  ],
+  B: [
+    [2 ** 30, " GiB"],
+    [2 ** 20, " MiB"],
+    [2 ** 10, " KiB"],
+    [1, " B"],
+  ],
 };
 /** @type {[number, string][]} */
-const PREFIXES = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"], [1, ""]];
+const PREFIXES = [
+  [1e12, "T"],
+  [1e9, "G"],
+  [1e6, "M"],
+  [1e3, "k"],
+  [1, ""],
+];
 
 /** @param {number | null | undefined} value @param {string} unit */
 export function quantity(value, unit, digits = 3) {
   if (value == null) return "–";
   const own = Object.hasOwn(SCALES, unit);
   const scales = own ? SCALES[unit] : PREFIXES;
-  const [size, suffix] = scales.find(([least]) => Math.abs(value) >= least) ?? scales[scales.length - 1];
+  const [size, suffix] =
+    scales.find(([least]) => Math.abs(value) >= least) ?? scales[scales.length - 1];
   const scaled = value / size;
   const exact = Number.isInteger(value) && size === 1;
-  const text = exact || Math.abs(scaled) >= 10 ** digits ? Math.round(scaled) : scaled.toPrecision(digits);
+  const text =
+    exact || Math.abs(scaled) >= 10 ** digits ? Math.round(scaled) : scaled.toPrecision(digits);
   return `${text}${suffix}${unit && !own ? ` ${unit}` : ""}`;
 }
 
@@ -48,7 +66,8 @@ export function duration(seconds) {
 }
 
 /** @param {number} time in seconds since 1970 */
-export const date = (time) => new Date(time * 1000).toLocaleDateString("en", { dateStyle: "medium" });
+export const date = (time) =>
+  new Date(time * 1000).toLocaleDateString("en", { dateStyle: "medium" });
 
 /** @param {number} time in seconds since 1970 */
 export function ago(time) {
@@ -59,7 +78,8 @@ export function ago(time) {
 }
 
 /** @param {number} number @param {string} thing */
-export const count = (number, thing) => `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
+export const count = (number, thing) =>
+  `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
 
 /** @param {string | undefined} commit */
 export const short = (commit) => commit?.slice(0, 8) ?? "?";

@@ -17,9 +17,14 @@ const UNBUILDABLE_SHOWN = 20;
 
 /** Pages by position need no cursor, so they can be fetched at once. @param {Series} series */
 async function loadPoints({ id, first = 0, position: last = -1 }) {
-  const starts = Array.from({ length: Math.ceil((last - first + 1) / POINTS) }, (_, page) => first + page * POINTS);
+  const starts = Array.from(
+    { length: Math.ceil((last - first + 1) / POINTS) },
+    (_, page) => first + page * POINTS,
+  );
   const pages = await Promise.all(
-    starts.map((from) => get(`/series/${id}/points`, { from, to: from + POINTS - 1, limit: POINTS })),
+    starts.map((from) =>
+      get(`/series/${id}/points`, { from, to: from + POINTS - 1, limit: POINTS }),
+    ),
   );
   const names = ["position", "commit", "value", "low", "high", "placed", "segment"];
   const entries = names.map((name) => [name, pages.flatMap((page) => page.points[name])]);
@@ -33,7 +38,10 @@ async function load(id) {
   const [points, steps, unbuildable] = await Promise.all([
     loadPoints(series),
     getAll("/changes", "changes", { series: id }),
-    getAll(`/branches/${series.branch}/commits`, "commits", { unbuildable: true, from: series.first }),
+    getAll(`/branches/${series.branch}/commits`, "commits", {
+      unbuildable: true,
+      from: series.first,
+    }),
   ]);
   return { series, points, steps, unbuildable };
 }
@@ -53,7 +61,12 @@ function tooltip(branch) {
     /** @param {{commits: Commit[]}} page */
     const keep = (page) => page.commits.forEach((commit) => commits.set(commit.id, commit));
     if (!asked.has(from))
-      asked.set(from, get(`/branches/${branch}/commits`, { from, to: from + COMMITS - 1 }).then(keep).finally(() => asked.delete(from)));
+      asked.set(
+        from,
+        get(`/branches/${branch}/commits`, { from, to: from + COMMITS - 1 })
+          .then(keep)
+          .finally(() => asked.delete(from)),
+      );
     return asked.get(from);
   };
 
@@ -63,8 +76,8 @@ function tooltip(branch) {
     if (point == null) return;
     const { points, series } = data;
     const id = (current = points.commit[point]);
-    const [value, low, high, placed] = [points.value, points.low, points.high, points.placed].map((column) =>
-      column[point] ? quantity(column[point], series.unit, 4) : null,
+    const [value, low, high, placed] = [points.value, points.low, points.high, points.placed].map(
+      (column) => (column[point] ? quantity(column[point], series.unit, 4) : null),
     );
     const draw = () => {
       const commit = commits.get(id);
@@ -86,15 +99,20 @@ function tooltip(branch) {
   return { element, show };
 }
 
-/** What can be done with a selected range. @param {Chart} chart @param {[number, number] | null} range */
+/** What can be done with a selected range. @param {Chart} chart @param {number[] | null} range */
 function offer(chart, range) {
-  if (!range) return note("Drag over a range to bisect it or zoom in. By keyboard: arrows, with Shift to select.");
+  if (!range)
+    return note(
+      "Drag over a range to bisect it or zoom in. By keyboard: arrows, with Shift to select.",
+    );
   const { points, series } = chart.data;
   const [from, to] = range.map((point) => points.position[point]);
   const [older, newer] = range.map((point) => points.commit[point]);
   const branch = branchOf(series.branch);
   const comparable = points.segment[range[0]] === points.segment[range[1]];
-  const change = comparable ? percent(points.value[range[1]] / points.value[range[0]]) : "across segments";
+  const change = comparable
+    ? percent(points.value[range[1]] / points.value[range[0]])
+    : "across segments";
   const metric = series.followed ? undefined : series.metric;
   const request = { project: branch?.project, branch: branch?.name, older, newer, metric };
   const zoom = () => {
@@ -104,50 +122,98 @@ function offer(chart, range) {
   return h(
     "div",
     { class: "offer spread" },
-    h("span", {}, h("strong", {}, count(to - from, "commit")), " ", code(`${short(older)}..${short(newer)}`), ` ${change}`),
+    h(
+      "span",
+      {},
+      h("strong", {}, count(to - from, "commit")),
+      " ",
+      code(`${short(older)}..${short(newer)}`),
+      ` ${change}`,
+    ),
     h(
       "span",
       { class: "row" },
-      action("Bisect this range", () => startJob({ ...request, kind: "bisect", benchmarks: [series.benchmark] }), "primary"),
-      h("a", { class: "button", href: address("/compare", { ...request, branch: series.branch }) }, "Compare ends"),
+      action(
+        "Bisect this range",
+        () => startJob({ ...request, kind: "bisect", benchmarks: [series.benchmark] }),
+        "primary",
+      ),
+      h(
+        "a",
+        { class: "button", href: address("/compare", { ...request, branch: series.branch }) },
+        "Compare ends",
+      ),
       h("button", { onclick: zoom }, "Zoom to it"),
     ),
   );
 }
 
 function legend() {
-  const kinds = Object.values(KINDS).map(({ sign, tone, name }) => [h("b", { class: tone }, sign), ` ${name}`]);
+  const kinds = Object.values(KINDS).map(({ sign, tone, name }) => [
+    h("b", { class: tone }, sign),
+    ` ${name}`,
+  ]);
   const entries = [
     [h("i", { class: "swatch" }), " value and 95% interval"],
     ...kinds,
     [h("b", { class: "layout" }, "○"), " as built"],
     [h("b", { class: "caution" }, "✕"), " does not build"],
   ];
-  return h("p", { class: "legend" }, entries.map((entry) => h("span", {}, entry)));
+  return h(
+    "p",
+    { class: "legend" },
+    entries.map((entry) => h("span", {}, entry)),
+  );
 }
 
 /** @param {ChartData} data */
 function details(data) {
   const { series, points, steps, unbuildable } = data;
   const project = branchOf(series.branch)?.project;
-  const changes = steps.toSorted((a, b) => b.newer - a.newer).map((step) => [
-    stepBadge(step),
-    [commitLink(project, step.commit), " ", step.subject, step.newer - step.older > 1 && muted(` or one of the ${step.newer - step.older - 1} before it`)],
-    stepLink(step),
-  ]);
+  const changes = steps
+    .toSorted((a, b) => b.newer - a.newer)
+    .map((step) => [
+      stepBadge(step),
+      [
+        commitLink(project, step.commit),
+        " ",
+        step.subject,
+        step.newer - step.older > 1 &&
+          muted(` or one of the ${step.newer - step.older - 1} before it`),
+      ],
+      stepLink(step),
+    ]);
   const segments = [0, ...boundaries(data).map(({ point }) => point)].reverse().map((point) => {
     const segment = series.segments?.find(({ id }) => id === points.segment[point]);
-    return [commitLink(project, points.commit[point]), segment?.machine, segment?.toolchain, code(short(segment?.definition))];
+    return [
+      commitLink(project, points.commit[point]),
+      segment?.machine,
+      segment?.toolchain,
+      code(short(segment?.definition)),
+    ];
   });
-  const broken = unbuildable.slice(0, UNBUILDABLE_SHOWN).map((commit) => [
-    [commitLink(project, commit.id), " ", commit.subject],
-    commit.failure,
-  ]);
+  const broken = unbuildable
+    .slice(0, UNBUILDABLE_SHOWN)
+    .map((commit) => [[commitLink(project, commit.id), " ", commit.subject], commit.failure]);
   return [
-    card("Changes", null, steps.length ? table(["Change", "Commit", "Evidence"], changes) : note("None has been found in this series.")),
+    card(
+      "Changes",
+      null,
+      steps.length
+        ? table(["Change", "Commit", "Evidence"], changes)
+        : note("None has been found in this series."),
+    ),
     broken.length > 0 &&
-      card("Commits that do not build", broken.length < unbuildable.length && `the newest of ${unbuildable.length}`, table(["Commit", "Failure"], broken)),
-    card("Segments", "Values compare only within one", table(["From", "Machine", "Toolchain", "Definition"], segments)),
+      card(
+        "Commits that do not build",
+        broken.length < unbuildable.length && `the newest of ${unbuildable.length}`,
+        table(["Commit", "Failure"], broken),
+      ),
+    card(
+      "Segments",
+      "Values compare only within one",
+      table(["From", "Machine", "Toolchain", "Definition"], segments),
+    ),
   ];
 }
 
@@ -158,14 +224,19 @@ function chartCard(page, data) {
   const offered = h("div", { class: "offered", "aria-live": "polite" });
   const reset = h("button", { onclick: () => chart.zoom(null) }, "Show all");
   /** @type {Chart} */
-  const chart = new Chart(data, Number(from) < Number(to) ? [Number(from), Number(to)] : null, {
-    hover: (point, left) => box.show(chart.data, point, left),
-    select: (range) => patch(offered, offer(chart, range)),
-    zoom: (span) => {
-      reset.disabled = !span;
-      page.remember({ from: span?.[0], to: span?.[1] });
+  const chart = new Chart(
+    data,
+    Number(from) < Number(to) ? [Number(from), Number(to)] : null,
+    {
+      hover: (point, left) => box.show(chart.data, point, left),
+      select: (range) => patch(offered, offer(chart, range)),
+      zoom: (span) => {
+        reset.disabled = !span;
+        page.remember({ from: span?.[0], to: span?.[1] });
+      },
     },
-  }, page.signal);
+    page.signal,
+  );
   reset.disabled = !chart.span;
   patch(offered, offer(chart, null));
   const zoomers = h(
@@ -192,7 +263,18 @@ export async function showHistory(page) {
     const data = await load(page.id);
     if (data.points.position.length === 0) {
       if (chart) return go(page.with({})); // a force push took its commits away
-      return fill(top, card("No points", null, note("Nothing is measured on this branch now. Push to it, or run ", code("perfbisect track RANGE"), ".")));
+      return fill(
+        top,
+        card(
+          "No points",
+          null,
+          note(
+            "Nothing is measured on this branch now. Push to it, or run ",
+            code("perfbisect track RANGE"),
+            ".",
+          ),
+        ),
+      );
     }
     if (chart) chart.update(data);
     else {
@@ -207,7 +289,10 @@ export async function showHistory(page) {
     getAll("/series", "series", { branch: series.branch, benchmark: series.benchmark }),
     page.follow([`branch ${series.branch}`], draw),
   ]);
-  const place = link(address("/", { branch: series.branch }), placeOf(branchOf(series.branch)?.project, series.branch));
+  const place = link(
+    address("/", { branch: series.branch }),
+    placeOf(branchOf(series.branch)?.project, series.branch),
+  );
   const choose = picker(
     "Metric",
     metrics.map(({ id, metric, imported }) => [id, imported ? `${metric} (imported)` : metric]),

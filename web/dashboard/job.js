@@ -5,13 +5,24 @@ import { card, code, h, joined, muted, note, patch, table, warning } from "./dom
 import { changesCard, copyButton, Evidence, sentence, suspects } from "./evidence.js";
 import { ago, count, duration, interval, percent, short } from "./format.js";
 import { failedRuns, PairLog, probesCard } from "./pairs.js";
-import { cancelButton, changeBadge, commitLink, JOB_NAMES, jobBadge, placeOf, progressOf, stateBadge } from "./parts.js";
+import {
+  cancelButton,
+  changeBadge,
+  commitLink,
+  JOB_NAMES,
+  jobBadge,
+  placeOf,
+  progressOf,
+  stateBadge,
+} from "./parts.js";
 import { stripCard } from "./strip.js";
 import { certainty, effect } from "./words.js";
 
 /** What a job that has no answer is at, and what to do about it. @param {Job} job */
 function standing(job) {
-  const resume = job.daemon ? "The daemon carries on with it later." : ["Carry on with ", code("perfbisect resume"), "."];
+  const resume = job.daemon
+    ? "The daemon carries on with it later."
+    : ["Carry on with ", code("perfbisect resume"), "."];
   /** @type {Record<string, import("./dom.js").Child>} */
   const texts = {
     open: ["Mark its ends with ", code("perfbisect good"), " and ", code("perfbisect bad"), "."],
@@ -27,12 +38,32 @@ function standing(job) {
 /** A report with no single commit to name. @param {Job} job @param {JobReport} report */
 function verdict({ kind, daemon }, { verdict: name, threshold, remaining }) {
   const size = threshold ? ` of ${+threshold.toPrecision(3)}% or more` : "";
-  if (name === "no-change") return [h("strong", {}, "No change."), ` A ${kind === "compare" ? "slowdown" : "difference"}${size} is ruled out.`];
-  if (name === "found") return h("strong", {}, kind === "bisect" ? "It changes gradually, and no one commit stands out." : "The revisions differ.");
+  if (name === "no-change")
+    return [
+      h("strong", {}, "No change."),
+      ` A ${kind === "compare" ? "slowdown" : "difference"}${size} is ruled out.`,
+    ];
+  if (name === "found")
+    return h(
+      "strong",
+      {},
+      kind === "bisect"
+        ? "It changes gradually, and no one commit stands out."
+        : "The revisions differ.",
+    );
   return [
-    h("strong", {}, "Inconclusive."), " The time for measuring ran out",
-    remaining && [` with ${count(remaining.count, "commit")} in doubt, from `, code(short(remaining.first)), " to ", code(short(remaining.last))],
-    ". ", daemon ? "Try again when the machine is quieter, or raise the budget in .perfbisect.yml." : [code("perfbisect resume"), " measures on."],
+    h("strong", {}, "Inconclusive."),
+    " The time for measuring ran out",
+    remaining && [
+      ` with ${count(remaining.count, "commit")} in doubt, from `,
+      code(short(remaining.first)),
+      " to ",
+      code(short(remaining.last)),
+    ],
+    ". ",
+    daemon
+      ? "Try again when the machine is quieter, or raise the budget in .perfbisect.yml."
+      : [code("perfbisect resume"), " measures on."],
   ];
 }
 
@@ -40,23 +71,47 @@ function verdict({ kind, daemon }, { verdict: name, threshold, remaining }) {
 function summary(job, change) {
   const { project, report, state } = job;
   const pending = state === "running";
-  const subject = job.kind === "bisect" ? undefined : ["Going from ", commitLink(project, job.older), " to "];
-  const headline = change ? sentence(project, change, pending, subject) : report?.verdict ? verdict(job, report) : standing(job);
-  const cost = report?.cost && `${count(report.cost.builds, "build")} and ${count(report.cost.runs, "run")}`;
+  const subject =
+    job.kind === "bisect" ? undefined : ["Going from ", commitLink(project, job.older), " to "];
+  const headline = change
+    ? sentence(project, change, pending, subject)
+    : report?.verdict
+      ? verdict(job, report)
+      : standing(job);
+  const cost =
+    report?.cost && `${count(report.cost.builds, "build")} and ${count(report.cost.runs, "run")}`;
   return h(
     "section",
     { class: "card" },
     headline && h("p", { class: "sentence" }, headline),
     job.error && h("p", { class: "warning lines", role: "alert" }, job.error),
     change && suspects(project, change),
-    report?.drift?.map((drift) => h("p", {}, "The commits in ", code(`${short(drift.from)}..${short(drift.to)}`), ` together ${effect(drift)} (${certainty(drift)}).`)),
+    report?.drift?.map((drift) =>
+      h(
+        "p",
+        {},
+        "The commits in ",
+        code(`${short(drift.from)}..${short(drift.to)}`),
+        ` together ${effect(drift)} (${certainty(drift)}).`,
+      ),
+    ),
     report?.notes?.map((text) => warning(text)),
     report && state !== "done" && note(standing(job)),
     h(
       "div",
       { class: "spread" },
-      muted(joined([cost, job.seconds > 0 && `${duration(job.seconds)}${pending ? " so far" : ""}`, `created ${ago(job.created)}`])),
-      change && copyButton(project, [change, ...(report?.changes ?? []).filter((other) => other !== change)]),
+      muted(
+        joined([
+          cost,
+          job.seconds > 0 && `${duration(job.seconds)}${pending ? " so far" : ""}`,
+          `created ${ago(job.created)}`,
+        ]),
+      ),
+      change &&
+        copyButton(project, [
+          change,
+          ...(report?.changes ?? []).filter((other) => other !== change),
+        ]),
     ),
   );
 }
@@ -73,31 +128,72 @@ function resultsCard({ kind, report }) {
     result.pairs,
   ]);
   const worthIt = rows.length > (kind === "bisect" ? 1 : 0);
-  return worthIt && card("From end to end", null, table(["Benchmark", "Metric", "Verdict", "Change>", "95% interval>", "Pairs>"], rows));
+  return (
+    worthIt &&
+    card(
+      "From end to end",
+      null,
+      table(["Benchmark", "Metric", "Verdict", "Change>", "95% interval>", "Pairs>"], rows),
+    )
+  );
 }
 
 /** @param {Job} job @param {Build[]} builds @param {Map<string, string>} logs those opened so far @param {Pair[]} pairs */
 function failuresCard({ id }, builds, logs, pairs) {
-  const failed = new Map(builds.filter(({ failure, offset }) => failure && offset === 0).map(({ commit, failure }) => [commit, failure]));
+  const failed = new Map(
+    builds
+      .filter(({ failure, offset }) => failure && offset === 0)
+      .map(({ commit, failure }) => [commit, failure]),
+  );
   const entries = [...failed].map(([commit, failure]) => {
     /** @param {{currentTarget: HTMLElement}} event */
     const ontoggle = async ({ currentTarget }) => {
       if (logs.has(commit)) return;
-      const log = await get(`/jobs/${id}/log`, { commit }).then((answer) => answer.log || "It printed nothing.", (error) => error.message);
+      const log = await get(`/jobs/${id}/log`, { commit }).then(
+        (answer) => answer.log || "It printed nothing.",
+        (error) => error.message,
+      );
       logs.set(commit, log);
       currentTarget.querySelector("pre")?.replaceChildren(log);
     };
-    return h("details", { ontoggle }, h("summary", {}, code(short(commit)), ` does not build: ${failure}`), h("pre", { tabindex: 0 }, logs.get(commit) ?? "Loading…"));
+    return h(
+      "details",
+      { ontoggle },
+      h("summary", {}, code(short(commit)), ` does not build: ${failure}`),
+      h("pre", { tabindex: 0 }, logs.get(commit) ?? "Loading…"),
+    );
   });
   const runs = failedRuns(pairs);
-  return entries.length + runs.length > 0 && card("Failed builds and runs", "Open one for its log", h("div", {}, entries), h("div", {}, runs));
+  return (
+    entries.length + runs.length > 0 &&
+    card(
+      "Failed builds and runs",
+      "Open one for its log",
+      h("div", {}, entries),
+      h("div", {}, runs),
+    )
+  );
 }
 
 /** @param {Job} job */
 function heading(job) {
-  const ends = job.older && [commitLink(job.project, job.older), "..", commitLink(job.project, job.newer)];
-  const title = h("div", {}, h("h1", {}, `${JOB_NAMES[job.kind]} ${job.id}`), muted(joined([placeOf(job.project, job.branch), ends, !job.daemon && "started in a terminal"])));
-  return h("div", { class: "spread" }, title, h("span", { class: "row" }, jobBadge(job), cancelButton(job)));
+  const ends = job.older && [
+    commitLink(job.project, job.older),
+    "..",
+    commitLink(job.project, job.newer),
+  ];
+  const title = h(
+    "div",
+    {},
+    h("h1", {}, `${JOB_NAMES[job.kind]} ${job.id}`),
+    muted(joined([placeOf(job.project, job.branch), ends, !job.daemon && "started in a terminal"])),
+  );
+  return h(
+    "div",
+    { class: "spread" },
+    title,
+    h("span", { class: "row" }, jobBadge(job), cancelButton(job)),
+  );
 }
 
 /** @param {import("./page.js").Page} page */
@@ -111,13 +207,18 @@ export async function showJob(page) {
     /** @type {Job} */
     const job = await get(`/jobs/${page.id}`);
     log ??= new PairLog(job);
-    const [builds, strip] = await Promise.all([getAll(`/jobs/${job.id}/builds`, "builds"), stripCard(job), log.update()]);
+    const [builds] = await Promise.all([getAll(`/jobs/${job.id}/builds`, "builds"), log.update()]);
     const changes = job.report?.changes ?? [];
     const change = changes[Number(page.query.change)] ?? changes[0];
     await evidence.show(change, job, log.pairs);
     page.name(`${JOB_NAMES[job.kind]} ${job.id}`);
     patch(top, heading(job), summary(job, change));
-    patch(search, strip, resultsCard(job), changesCard(page, job.project, changes, change));
+    patch(
+      search,
+      stripCard(job),
+      resultsCard(job),
+      changesCard(page, job.project, changes, change),
+    );
     patch(probes, probesCard(job, log));
     patch(failures, failuresCard(job, builds, logs, log.pairs));
   });

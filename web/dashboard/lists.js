@@ -30,12 +30,32 @@ async function showList(page, { title, topic, filters, draw, empty }) {
     const answer = await get(`/${topic}s`, { project, cursor, ...chosen });
     const found = answer[`${topic}s`];
     const narrowed = [project, cursor, ...Object.values(chosen)].some(Boolean);
-    const none = narrowed ? ["None fits these filters. ", link(`/${topic}s`, "Show all"), "."] : empty;
-    const ends = [cursor && link(page.with({ cursor: null }), "Newest"), answer.next && link(page.with({ cursor: answer.next }), "Older")];
-    return h("section", { class: "card" }, found.length ? entries(found.map(draw)) : note(none), ends.some(Boolean) && h("div", { class: "row" }, ends));
+    const none = narrowed
+      ? ["None fits these filters. ", link(`/${topic}s`, "Show all"), "."]
+      : empty;
+    const ends = [
+      cursor && link(page.with({ cursor: null }), "Newest"),
+      answer.next && link(page.with({ cursor: answer.next }), "Older"),
+    ];
+    return h(
+      "section",
+      { class: "card" },
+      found.length ? entries(found.map(draw)) : note(none),
+      ends.some(Boolean) && h("div", { class: "row" }, ends),
+    );
   });
-  const pickers = Object.entries(filters).map(([name, values]) => picker(capital(name), [["", "All"], ...values], chosen[name], narrow(name)));
-  return [h("div", { class: "spread" }, h("h1", {}, title), h("div", { class: "row" }, projectPicker(project, narrow("project")), pickers)), rows];
+  const pickers = Object.entries(filters).map(([name, values]) =>
+    picker(capital(name), [["", "All"], ...values], chosen[name], narrow(name)),
+  );
+  return [
+    h(
+      "div",
+      { class: "spread" },
+      h("h1", {}, title),
+      h("div", { class: "row" }, projectPicker(project, narrow("project")), pickers),
+    ),
+    rows,
+  ];
 }
 
 /** @param {import("./page.js").Page} page */
@@ -53,7 +73,10 @@ export const showJobs = (page) =>
   showList(page, {
     title: "Jobs",
     topic: "job",
-    filters: { kind: Object.entries(JOB_NAMES), state: choices("running queued interrupted done failed cancelled") },
+    filters: {
+      kind: Object.entries(JOB_NAMES),
+      state: choices("running queued interrupted done failed cancelled"),
+    },
     draw: jobEntry,
     empty: ["None has run yet. Push a commit, or ", link("/compare", "compare two revisions"), "."],
   });

@@ -37,11 +37,19 @@ const viewAt = (path) => VIEWS.find(([pattern]) => pattern.test(path));
 function failure(error) {
   const missing = error.status === 404;
   const next =
-    error.status === 401 ? link(signInAddress(), "Sign in")
-    : missing ? link("/", "Go to the overview")
-    : h("button", { onclick: show }, "Try again");
+    error.status === 401
+      ? link(signInAddress(), "Sign in")
+      : missing
+        ? link("/", "Go to the overview")
+        : h("button", { onclick: show }, "Try again");
   const title = h("h1", {}, missing ? "Not found" : "This cannot be shown");
-  return h("section", { class: "card", role: "alert" }, title, note(error.message), h("div", {}, next));
+  return h(
+    "section",
+    { class: "card", role: "alert" },
+    title,
+    note(error.message),
+    h("div", {}, next),
+  );
 }
 
 function showAccount() {
@@ -60,7 +68,8 @@ async function show() {
   for (const tab of document.querySelectorAll("nav a"))
     tab.setAttribute("aria-current", tab.getAttribute("href") === section ? "page" : "false");
 
-  const loading = () => signal.aborted || fill(main, h("p", { class: "muted", role: "status" }, "Loading…"));
+  const loading = () =>
+    signal.aborted || fill(main, h("p", { class: "muted", role: "status" }, "Loading…"));
   const timer = setTimeout(loading, LOADING_MILLISECONDS);
   const page = new Page(Number(pattern.exec(location.pathname)?.[1]), signal);
   const view = await refreshKnown()
@@ -109,7 +118,10 @@ function showTheme() {
 
 systemIsDark.addEventListener("change", showTheme);
 addEventListener("click", followLink);
-addEventListener("popstate", () => (location.hash && shown === location.pathname + location.search) || show());
+addEventListener(
+  "popstate",
+  () => (location.hash && shown === location.pathname + location.search) || show(),
+);
 document.addEventListener("visibilitychange", listen);
 showTheme();
 listen();

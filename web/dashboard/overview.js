@@ -4,7 +4,17 @@ import { address, branchOf, get, getAll, known, PAGE, refreshKnown } from "./api
 import { card, code, h, link, muted, note, patch, picker, svg, warning } from "./dom.js";
 import { count, quantity } from "./format.js";
 import { go } from "./page.js";
-import { commitLink, entries, entry, jobEntry, placeOf, projectPicker, regressionEntry, stepBadge, stepLink } from "./parts.js";
+import {
+  commitLink,
+  entries,
+  entry,
+  jobEntry,
+  placeOf,
+  projectPicker,
+  regressionEntry,
+  stepBadge,
+  stepLink,
+} from "./parts.js";
 
 /** @typedef {import("./page.js").Page} Page */
 
@@ -51,7 +61,12 @@ function tile(series, step) {
     "a",
     { class: "tile", href: `/series/${series.id}` },
     h("span", { class: "name", title: series.benchmark }, series.benchmark),
-    h("span", { class: "spread" }, h("span", { title: series.metric }, quantity(series.value, series.unit)), step && stepBadge(step)),
+    h(
+      "span",
+      { class: "spread" },
+      h("span", { title: series.metric }, quantity(series.value, series.unit)),
+      step && stepBadge(step),
+    ),
     series.recent.length > 0 && sparkline(series.recent),
   );
 }
@@ -71,19 +86,36 @@ async function loadBranch(branch, machine) {
 /** Benchmarks that are slower than they were come first. @param {Trends} trends @param {string} search */
 function trendCard({ branch, series, steps }, search) {
   /** @param {Step | undefined} step */
-  const weight = (step) => (step?.kind === "slower" && !step.fixed ? Math.abs(Math.log(step.ratio)) : 0);
+  const weight = (step) =>
+    step?.kind === "slower" && !step.fixed ? Math.abs(Math.log(step.ratio)) : 0;
   const ordered = steps.toSorted((a, b) => weight(a) - weight(b) || a.newer - b.newer);
   const stepOf = new Map(ordered.map((step) => [step.series, step]));
   const shown = series
     .filter(({ benchmark }) => benchmark.toLowerCase().includes(search.trim().toLowerCase()))
-    .sort((a, b) => weight(stepOf.get(b.id)) - weight(stepOf.get(a.id)) || (a.benchmark < b.benchmark ? -1 : 1));
+    .sort(
+      (a, b) =>
+        weight(stepOf.get(b.id)) - weight(stepOf.get(a.id)) || (a.benchmark < b.benchmark ? -1 : 1),
+    );
   const empty = series.length
     ? note("No benchmark's name has that text.")
-    : note("Nothing is measured yet. Push to this branch, or fill in its past with ", code("perfbisect track RANGE"), ".");
+    : note(
+        "Nothing is measured yet. Push to this branch, or fill in its past with ",
+        code("perfbisect track RANGE"),
+        ".",
+      );
   return card(
-    [placeOf(branch.project, branch.id), branch.tip && muted(" at ", commitLink(branch.project, branch.tip))],
+    [
+      placeOf(branch.project, branch.id),
+      branch.tip && muted(" at ", commitLink(branch.project, branch.tip)),
+    ],
     shown.length > 0 && `${count(shown.length, "benchmark")} · the last ${RECENT} points`,
-    shown.length ? h("div", { class: "tiles" }, shown.map((one) => tile(one, stepOf.get(one.id)))) : empty,
+    shown.length
+      ? h(
+          "div",
+          { class: "tiles" },
+          shown.map((one) => tile(one, stepOf.get(one.id))),
+        )
+      : empty,
   );
 }
 
@@ -95,9 +127,16 @@ function otherChanges(all) {
     .sort((a, b) => b.step.id - a.step.id)
     .slice(0, STEPS_SHOWN)
     .map(({ step, project }) =>
-      entry([link(`/series/${step.series}`, step.benchmark), " ", stepBadge(step)], stepLink(step), [
-        step.newer - step.older > 1 && "Up to ", commitLink(project, step.commit), " ", step.subject,
-      ]),
+      entry(
+        [link(`/series/${step.series}`, step.benchmark), " ", stepBadge(step)],
+        stepLink(step),
+        [
+          step.newer - step.older > 1 && "Up to ",
+          commitLink(project, step.commit),
+          " ",
+          step.subject,
+        ],
+      ),
     );
   return rows.length > 0 && card("Other changes", "These alert nobody", entries(rows));
 }
@@ -112,9 +151,17 @@ async function attention(page, headline) {
   const number = open.regressions.length;
   const text = number ? count(number, "open regression") : "No open regressions";
   patch(headline, open.next == null ? text : `Over ${text}`);
-  const rows = [...open.regressions, ...acknowledged.regressions].slice(0, REGRESSIONS_SHOWN).map(regressionEntry);
-  const calm = note("Nothing needs attention. A slowdown shows here once a second measurement has confirmed it.");
-  return card("Regressions", link(address("/regressions", { project }), "Show all"), rows.length ? entries(rows) : calm);
+  const rows = [...open.regressions, ...acknowledged.regressions]
+    .slice(0, REGRESSIONS_SHOWN)
+    .map(regressionEntry);
+  const calm = note(
+    "Nothing needs attention. A slowdown shows here once a second measurement has confirmed it.",
+  );
+  return card(
+    "Regressions",
+    link(address("/regressions", { project }), "Show all"),
+    rows.length ? entries(rows) : calm,
+  );
 }
 
 /** @param {Page} page */
@@ -129,21 +176,35 @@ async function activity(page) {
   const waiting = queued.jobs.toSorted((a, b) => b.priority - a.priority || a.id - b.id);
   const rows = [...running.jobs, ...waiting, ...ended.jobs].slice(0, JOBS_SHOWN).map(jobEntry);
   const busy = running.jobs.filter(({ state }) => state === "running").length;
-  const status = busy || waiting.length ? `${busy} running, ${waiting.length}${queued.next ? "+" : ""} queued` : "idle";
+  const status =
+    busy || waiting.length
+      ? `${busy} running, ${waiting.length}${queued.next ? "+" : ""} queued`
+      : "idle";
   return card(
     ["Jobs", muted(` · ${status}`)],
     link(address("/jobs", { project }), "Show all"),
-    rows.length ? entries(rows) : note("None has run yet. Push a commit, or ", link("/compare", "compare two revisions"), "."),
+    rows.length
+      ? entries(rows)
+      : note(
+          "None has run yet. Push a commit, or ",
+          link("/compare", "compare two revisions"),
+          ".",
+        ),
   );
 }
 
 /** @param {Page} page */
 function problems(page) {
   const { projects } = scopeOf(page);
-  const branches = known.branches.filter((branch) => !branch.deleted && projects.some(({ id }) => id === branch.project));
+  const branches = known.branches.filter(
+    (branch) => !branch.deleted && projects.some(({ id }) => id === branch.project),
+  );
   return [
     projects.map(({ name, problem }) => problem && warning(h("strong", {}, name), `: ${problem}`)),
-    branches.map(({ id, project, problem }) => problem && warning(h("strong", {}, placeOf(project, id)), `: ${problem}`)),
+    branches.map(
+      ({ id, project, problem }) =>
+        problem && warning(h("strong", {}, placeOf(project, id)), `: ${problem}`),
+    ),
   ];
 }
 
@@ -155,7 +216,11 @@ async function filters(page, redraw) {
   const machines = [...new Set(whole.flatMap((one) => one.machines ?? []))];
   const choices = known.branches.filter((one) => !project || one.project === project);
   /** @param {Branch} one @returns {[number, string]} */
-  const named = (one) => [one.id, (project || known.projects.length < 2 ? one.name : placeOf(one.project, one.id)) + (one.deleted ? " (gone)" : "")];
+  const named = (one) => [
+    one.id,
+    (project || known.projects.length < 2 ? one.name : placeOf(one.project, one.id)) +
+      (one.deleted ? " (gone)" : ""),
+  ];
   /** @param {{target: HTMLInputElement}} event */
   const oninput = ({ target }) => {
     page.remember({ search: target.value });
@@ -165,10 +230,24 @@ async function filters(page, redraw) {
     "div",
     { class: "row" },
     projectPicker(project, (id) => go(address("/", { project: id }))),
-    choices.length > 1 && picker("Branch", [["", "Default"], ...choices.map(named)], branch, (id) => go(address("/", { project, branch: id }))),
+    choices.length > 1 &&
+      picker("Branch", [["", "Default"], ...choices.map(named)], branch, (id) =>
+        go(address("/", { project, branch: id })),
+      ),
     (machines.length > 1 || page.query.machine) &&
-      picker("Machine", [["", "All"], ...machines.map((name) => [name, name])], page.query.machine, (name) => go(page.with({ machine: name }))),
-    h("input", { type: "search", placeholder: "Filter benchmarks", "aria-label": "Filter benchmarks", value: page.query.search, oninput }),
+      picker(
+        "Machine",
+        [["", "All"], ...machines.map((name) => [name, name])],
+        page.query.machine,
+        (name) => go(page.with({ machine: name })),
+      ),
+    h("input", {
+      type: "search",
+      placeholder: "Filter benchmarks",
+      "aria-label": "Filter benchmarks",
+      value: page.query.search,
+      oninput,
+    }),
   );
 }
 
@@ -181,8 +260,16 @@ async function welcome(page) {
   return card(
     "No repository is watched yet",
     null,
-    h("p", {}, "In a clone of your project, run these. This page fills in as soon as the daemon has looked."),
-    h("pre", {}, "perfbisect init          # writes .perfbisect.yml, and tries it\nperfbisect hook install  # measures each new commit"),
+    h(
+      "p",
+      {},
+      "In a clone of your project, run these. This page fills in as soon as the daemon has looked.",
+    ),
+    h(
+      "pre",
+      {},
+      "perfbisect init          # writes .perfbisect.yml, and tries it\nperfbisect hook install  # measures each new commit",
+    ),
   );
 }
 
@@ -194,12 +281,27 @@ export async function showOverview(page) {
   const [warnings, others, trends] = [0, 1, 2].map(() => h("div", { class: "part" }));
   /** @type {Trends[]} */
   let loaded = [];
-  const untracked = card("Benchmarks", null, note("No branch is tracked. Run ", code("perfbisect init"), " in a repository to follow its benchmarks here."));
+  const untracked = card(
+    "Benchmarks",
+    null,
+    note(
+      "No branch is tracked. Run ",
+      code("perfbisect init"),
+      " in a repository to follow its benchmarks here.",
+    ),
+  );
   const redraw = () =>
-    patch(trends, loaded.length ? loaded.map((one) => trendCard(one, page.query.search ?? "")) : untracked.cloneNode(true));
+    patch(
+      trends,
+      loaded.length
+        ? loaded.map((one) => trendCard(one, page.query.search ?? ""))
+        : untracked.cloneNode(true),
+    );
   const reload = async () => {
     if (trends.hasChildNodes()) await refreshKnown();
-    loaded = await Promise.all(scopeOf(page).branches.map((branch) => loadBranch(branch, page.query.machine)));
+    loaded = await Promise.all(
+      scopeOf(page).branches.map((branch) => loadBranch(branch, page.query.machine)),
+    );
     patch(warnings, problems(page));
     patch(others, otherChanges(loaded));
     redraw();
@@ -213,7 +315,12 @@ export async function showOverview(page) {
   return [
     h("div", { class: "spread" }, headline, controls),
     warnings,
-    h("div", { class: "columns" }, h("div", { class: "stack" }, regressions, others), h("div", { class: "stack" }, jobs)),
+    h(
+      "div",
+      { class: "columns" },
+      h("div", { class: "stack" }, regressions, others),
+      h("div", { class: "stack" }, jobs),
+    ),
     trends,
   ];
 }

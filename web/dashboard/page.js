@@ -45,7 +45,7 @@ export class Page {
     let busy = true;
     let stale = false;
     const catchUp = async () => {
-      for (busy = true; stale && !this.signal.aborted; ) {
+      for (busy = true; stale && !this.signal.aborted;) {
         stale = false;
         await refresh().catch((error) => error.status === 0 || toast(error.message));
         await new Promise((resume) => setTimeout(resume, REFRESH_MILLISECONDS));

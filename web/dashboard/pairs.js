@@ -52,11 +52,21 @@ function valuesOf(pairs, { benchmark, source = benchmark, metric }) {
  */
 function dots(values, [from, to], zero) {
   /** @param {number} value */
-  const x = (value) => `${(2 + 96 * Math.max(0, Math.min(1, (value - from) / (to - from)))).toFixed(1)}%`;
+  const x = (value) =>
+    `${(2 + 96 * Math.max(0, Math.min(1, (value - from) / (to - from)))).toFixed(1)}%`;
   /** @param {string} kind @param {number} value */
-  const rule = (kind, value) => svg("line", { class: kind, x1: x(value), x2: x(value), y1: "4%", y2: "96%" });
-  const spread = values.slice(-DOTS).map((value, i) => svg("circle", { cx: x(value), cy: `${25 + ((i * 31) % 50)}%`, r: 3 }));
-  return svg("svg", { class: "dots", "aria-hidden": "true" }, zero != null && rule("zero", zero), spread, values.length > 0 && rule("median", median(values)));
+  const rule = (kind, value) =>
+    svg("line", { class: kind, x1: x(value), x2: x(value), y1: "4%", y2: "96%" });
+  const spread = values
+    .slice(-DOTS)
+    .map((value, i) => svg("circle", { cx: x(value), cy: `${25 + ((i * 31) % 50)}%`, r: 3 }));
+  return svg(
+    "svg",
+    { class: "dots", "aria-hidden": "true" },
+    zero != null && rule("zero", zero),
+    spread,
+    values.length > 0 && rule("median", median(values)),
+  );
 }
 
 /** How far from no change to draw logarithms of ratios, the wildest tenth aside. @param {number[]} logs */
@@ -66,15 +76,22 @@ function reach(logs) {
 }
 
 /** @param {string[]} labels */
-const scale = (labels) => h("div", { class: "scale" }, labels.map((label) => h("span", {}, label)));
+const scale = (labels) =>
+  h(
+    "div",
+    { class: "scale" },
+    labels.map((label) => h("span", {}, label)),
+  );
 
 /** The runs of a change's commit and of its base. @param {Change} change @param {Pair[]} pairs */
 export function samplesCard(change, pairs) {
   const commit = change.commits.at(-1);
   const own = pairs.filter(
     ({ benchmark, samples, offset }) =>
-      benchmark === (change.source ?? change.benchmark) && samples[1]?.commit === commit &&
-      (!change.base || samples[0].commit === change.base) && (change.cause !== "layout" || offset === 0),
+      benchmark === (change.source ?? change.benchmark) &&
+      samples[1]?.commit === commit &&
+      (!change.base || samples[0].commit === change.base) &&
+      (change.cause !== "layout" || offset === 0),
   );
   const values = valuesOf(own, change);
   if (values.length === 0) return card("Samples", null, note("They are no longer stored."));
@@ -96,11 +113,17 @@ export function samplesCard(change, pairs) {
     h(
       "div",
       { class: "samples" },
-      sides, h("span"), scale(ends.map((end) => quantity(end, change.unit))),
-      h("span", {}, "Pairs ", h("strong", {}, percent(Math.exp(median(logs))))), dots(logs, [-far, far], 0),
-      h("span"), scale([percent(Math.exp(-far)), "no change", percent(Math.exp(far))]),
+      sides,
+      h("span"),
+      scale(ends.map((end) => quantity(end, change.unit))),
+      h("span", {}, "Pairs ", h("strong", {}, percent(Math.exp(median(logs))))),
+      dots(logs, [-far, far], 0),
+      h("span"),
+      scale([percent(Math.exp(-far)), "no change", percent(Math.exp(far))]),
     ),
-    note(`The later revision's ${change.metric} was ${change.ratio > 1 ? `higher in ${rose}` : `lower in ${fell}`} of ${values.length}. Bars mark medians.`),
+    note(
+      `The later revision's ${change.metric} was ${change.ratio > 1 ? `higher in ${rose}` : `lower in ${fell}`} of ${values.length}. Bars mark medians.`,
+    ),
   );
 }
 
@@ -117,14 +140,28 @@ function probesOf(pairs) {
 
 /** @param {Job} job @param {PairLog} log */
 export function probesCard(job, log) {
-  const measures = /** @type {Measure[]} */ ([job.progress, ...(job.report?.results ?? [])].filter((one) => one?.metric));
+  const measures = /** @type {Measure[]} */ (
+    [job.progress, ...(job.report?.results ?? [])].filter((one) => one?.metric)
+  );
   const probes = probesOf(log.pairs);
   const shown = probes.slice(0, PROBES_SHOWN).map((pairs) => {
     const { benchmark } = pairs[0];
-    const measure = measures.find((one) => (one.source ?? one.benchmark) === benchmark) ?? { benchmark, metric: "time" };
-    return { pairs, measure, logs: valuesOf(pairs.toReversed(), measure).map(([before, after]) => Math.log(after / before)) };
+    const measure = measures.find((one) => (one.source ?? one.benchmark) === benchmark) ?? {
+      benchmark,
+      metric: "time",
+    };
+    return {
+      pairs,
+      measure,
+      logs: valuesOf(pairs.toReversed(), measure).map(([before, after]) =>
+        Math.log(after / before),
+      ),
+    };
   });
-  const far = Math.max(...shown.map(({ logs }) => (logs.length ? Math.abs(median(logs)) * 1.4 : 0)), reach(shown.flatMap(({ logs }) => logs)));
+  const far = Math.max(
+    ...shown.map(({ logs }) => (logs.length ? Math.abs(median(logs)) * 1.4 : 0)),
+    reach(shown.flatMap(({ logs }) => logs)),
+  );
   const rows = shown.map(({ pairs, measure, logs }) => [
     h("code", { class: "commit" }, pairs[0].samples.map(({ commit }) => short(commit)).join(" → ")),
     [measure.benchmark, measure.metric !== "time" && muted(` ${measure.metric}`)],
@@ -132,13 +169,29 @@ export function probesCard(job, log) {
     logs.length ? percent(Math.exp(median(logs))) : "failed",
     dots(logs, [-far, far], 0),
   ]);
-  const limits = [probes.length > shown.length && `the last ${shown.length} of ${probes.length}`, log.partial && `from the first ${count(log.pairs.length, "pair")}`];
+  const limits = [
+    probes.length > shown.length && `the last ${shown.length} of ${probes.length}`,
+    log.partial && `from the first ${count(log.pairs.length, "pair")}`,
+  ];
   return (
     rows.length > 0 &&
     card(
       "Probes",
       limits.filter(Boolean).join(", ") || "Latest first",
-      h("div", { class: "probes" }, table(["Revisions", "Benchmark", "Pairs>", "Median>", `Each pair, ${percent(Math.exp(-far))} to ${percent(Math.exp(far))}`], rows)),
+      h(
+        "div",
+        { class: "probes" },
+        table(
+          [
+            "Revisions",
+            "Benchmark",
+            "Pairs>",
+            "Median>",
+            `Each pair, ${percent(Math.exp(-far))} to ${percent(Math.exp(far))}`,
+          ],
+          rows,
+        ),
+      ),
     )
   );
 }
@@ -146,9 +199,20 @@ export function probesCard(job, log) {
 /** The first failure of each benchmark on each revision. @param {Pair[]} pairs */
 export function failedRuns(pairs) {
   const failures = pairs.flatMap(({ benchmark, samples }) =>
-    samples.filter(({ status }) => status === "failed" || status === "timed-out").map((sample) => ({ benchmark, ...sample })),
+    samples
+      .filter(({ status }) => status === "failed" || status === "timed-out")
+      .map((sample) => ({ benchmark, ...sample })),
   );
-  return [...new Map(failures.toReversed().map((run) => [run.commit + run.benchmark, run])).values()].reverse().map((run) =>
-    h("details", {}, h("summary", {}, code(short(run.commit)), ` ${run.benchmark}: ${run.failure}`), h("pre", { tabindex: 0 }, run.log || "It printed nothing.")),
-  );
+  return [
+    ...new Map(failures.toReversed().map((run) => [run.commit + run.benchmark, run])).values(),
+  ]
+    .reverse()
+    .map((run) =>
+      h(
+        "details",
+        {},
+        h("summary", {}, code(short(run.commit)), ` ${run.benchmark}: ${run.failure}`),
+        h("pre", { tabindex: 0 }, run.log || "It printed nothing."),
+      ),
+    );
 }

@@ -35,11 +35,22 @@ const STATES = {
 };
 
 /** @type {Record<string, string>} */
-export const JOB_NAMES = { bisect: "Bisection", compare: "Comparison", explain: "Explanation", track: "Tracking" };
+export const JOB_NAMES = {
+  bisect: "Bisection",
+  compare: "Comparison",
+  explain: "Explanation",
+  track: "Tracking",
+};
 
 /** @param {Looks[string]} look @param {string} [figure] */
 function badge({ sign, tone, name }, figure) {
-  return h("span", { class: `badge ${tone}` }, h("span", { "aria-hidden": "true" }, `${sign} `), figure && `${figure} `, name);
+  return h(
+    "span",
+    { class: `badge ${tone}` },
+    h("span", { "aria-hidden": "true" }, `${sign} `),
+    figure && `${figure} `,
+    name,
+  );
 }
 
 /** @param {string} state */
@@ -52,15 +63,21 @@ export function jobBadge({ state, verdict }) {
 
 /** @param {{kind: string, ratio: number, fixed?: boolean}} step */
 export function stepBadge({ kind, ratio, fixed }) {
-  return badge(fixed ? { ...KINDS[kind], tone: "muted", name: "since fixed" } : KINDS[kind], percent(ratio));
+  return badge(
+    fixed ? { ...KINDS[kind], tone: "muted", name: "since fixed" } : KINDS[kind],
+    percent(ratio),
+  );
 }
 
 /** @param {Estimate} change */
-export const changeBadge = ({ cause, direction, ratio }) => stepBadge({ kind: cause === "layout" ? cause : direction, ratio });
+export const changeBadge = ({ cause, direction, ratio }) =>
+  stepBadge({ kind: cause === "layout" ? cause : direction, ratio });
 
 /** Where a step's evidence is. @param {Step} step */
 export function stepLink({ regression, job }) {
-  return regression ? link(`/regressions/${regression}`, `Regression ${regression}`) : job != null && link(`/jobs/${job}`, `Job ${job}`);
+  return regression
+    ? link(`/regressions/${regression}`, `Regression ${regression}`)
+    : job != null && link(`/jobs/${job}`, `Job ${job}`);
 }
 
 /** A commit's page on the forge, where there is one. @param {number | undefined} project @param {string} commit */
@@ -79,10 +96,13 @@ export function commitLink(project, commit) {
 
 /** "project / branch". @param {number | undefined} project @param {number | string} [branch] its id or name */
 export function placeOf(project, branch) {
-  return [projectOf(project)?.name, typeof branch === "number" ? branchOf(branch)?.name : branch].filter(Boolean).join(" / ");
+  return [projectOf(project)?.name, typeof branch === "number" ? branchOf(branch)?.name : branch]
+    .filter(Boolean)
+    .join(" / ");
 }
 
-export const signInAddress = () => address("/sign-in", { next: location.pathname + location.search });
+export const signInAddress = () =>
+  address("/sign-in", { next: location.pathname + location.search });
 
 /**
  * A button that needs the token, and says why if it fails.
@@ -93,7 +113,9 @@ export function action(label, act, style = "") {
   const onclick = async (event) => {
     event.preventDefault();
     if (!known.signedIn) return location.assign(signInAddress());
-    await act().catch((error) => (error.status === 401 ? location.assign(signInAddress()) : toast(error.message)));
+    await act().catch((error) =>
+      error.status === 401 ? location.assign(signInAddress()) : toast(error.message),
+    );
   };
   return h("button", { class: style, onclick, title: !known.signedIn && "Sign in first" }, label);
 }
@@ -111,12 +133,21 @@ export function cancelButton({ id, daemon, state }) {
 
 /** What a running job is at. @param {Job} job */
 export function progressOf({ step, candidates, seconds_left: left }) {
-  return joined([step, candidates != null && `${count(candidates, "candidate")} left`, !!left && `about ${duration(left)} to go`]);
+  return joined([
+    step,
+    candidates != null && `${count(candidates, "candidate")} left`,
+    !!left && `about ${duration(left)} to go`,
+  ]);
 }
 
 /** One entry of a list. @param {Child} title @param {Child} side @param {...Child} lines */
 export function entry(title, side, ...lines) {
-  const body = h("div", {}, h("div", { class: "title" }, title), lines.filter(Boolean).map((line) => h("div", { class: "line" }, line)));
+  const body = h(
+    "div",
+    {},
+    h("div", { class: "title" }, title),
+    lines.filter(Boolean).map((line) => h("div", { class: "line" }, line)),
+  );
   return h("li", {}, body, h("span", { class: "row" }, side));
 }
 
@@ -127,29 +158,49 @@ export const entries = (rows) => h("ul", { class: "entries" }, rows);
 export function jobEntry(job) {
   const { change } = job;
   const outcome =
-    job.state === "running" ? job.step && progressOf(job)
-    : job.error ?? (change && [changeBadge(change), ` ${change.benchmark} at `, code(short(change.commits?.at(-1)))]);
+    job.state === "running"
+      ? job.step && progressOf(job)
+      : (job.error ??
+        (change && [
+          changeBadge(change),
+          ` ${change.benchmark} at `,
+          code(short(change.commits?.at(-1))),
+        ]));
   return entry(
-    [link(`/jobs/${job.id}`, `${JOB_NAMES[job.kind]} ${job.id}`), " ", job.older && code(`${short(job.older)}..${short(job.newer)}`)],
+    [
+      link(`/jobs/${job.id}`, `${JOB_NAMES[job.kind]} ${job.id}`),
+      " ",
+      job.older && code(`${short(job.older)}..${short(job.newer)}`),
+    ],
     [jobBadge(job), cancelButton(job)],
     outcome,
-    muted(joined([placeOf(job.project, job.branch), !job.daemon && "in a terminal", ago(job.updated)])),
+    muted(
+      joined([placeOf(job.project, job.branch), !job.daemon && "in a terminal", ago(job.updated)]),
+    ),
   );
 }
 
 /** @param {Regression} regression */
 export function regressionEntry(regression) {
   const { id, project, benchmark, ratio, culprit, changes = [] } = regression;
-  const others = new Set(changes.map((change) => change.benchmark).filter((name) => name !== benchmark)).size;
+  const others = new Set(
+    changes.map((change) => change.benchmark).filter((name) => name !== benchmark),
+  ).size;
   const finding = changes.find((change) => change.findings?.length)?.findings?.[0];
   return entry(
-    [link(`/regressions/${id}`, benchmark, others > 0 && ` and ${count(others, "other")}`), " ", stepBadge({ kind: "slower", ratio })],
+    [
+      link(`/regressions/${id}`, benchmark, others > 0 && ` and ${count(others, "other")}`),
+      " ",
+      stepBadge({ kind: "slower", ratio }),
+    ],
     stateBadge(regression.state),
     culprit
       ? [commitLink(project, culprit), " ", regression.subject]
       : ["Somewhere in ", code(`${short(regression.older)}..${short(regression.newer)}`)],
     finding && muted(finding.summary),
-    muted(joined([placeOf(project, regression.branch), regression.author, ago(regression.created)])),
+    muted(
+      joined([placeOf(project, regression.branch), regression.author, ago(regression.created)]),
+    ),
   );
 }
 

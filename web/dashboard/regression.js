@@ -28,20 +28,48 @@ function changesOf({ changes = [] }, job) {
 /** @param {Regression} regression @param {Job | undefined} job */
 function unbisected({ benchmark, ratio, older, newer }, job) {
   const next =
-    job?.state === "running" ? ["It is being bisected: ", progressOf(job), "."]
-    : job?.state === "queued" ? "Its bisection is queued."
-    : (job?.error ?? "No commit is named yet.");
-  return [h("strong", {}, `${benchmark} got worse (${percent(ratio)})`), " somewhere in ", code(`${short(older)}..${short(newer)}`), ". ", next];
+    job?.state === "running"
+      ? ["It is being bisected: ", progressOf(job), "."]
+      : job?.state === "queued"
+        ? "Its bisection is queued."
+        : (job?.error ?? "No commit is named yet.");
+  return [
+    h("strong", {}, `${benchmark} got worse (${percent(ratio)})`),
+    " somewhere in ",
+    code(`${short(older)}..${short(newer)}`),
+    ". ",
+    next,
+  ];
 }
 
 /** @param {Regression} regression */
 function context({ id, project, branch, created, job, series = [], state, fixed_by: fix }) {
-  const charts = series.slice(0, SERIES_LINKED).map((one) => link(`/series/${one.id}`, one.benchmark, one.branch !== branch && ` on ${placeOf(undefined, one.branch)}`));
+  const charts = series
+    .slice(0, SERIES_LINKED)
+    .map((one) =>
+      link(
+        `/series/${one.id}`,
+        one.benchmark,
+        one.branch !== branch && ` on ${placeOf(undefined, one.branch)}`,
+      ),
+    );
   return h(
     "div",
     { class: "spread" },
-    h("span", { class: "row" }, h("strong", {}, `Regression ${id}`), stateBadge(state), state === "fixed" && fix && muted("at ", commitLink(project, fix)), muted(`${placeOf(project, branch)} · ${ago(created)}`)),
-    muted(joined([job != null && link(`/jobs/${job}`, `Bisection ${job}`), charts.length > 0 && ["History of ", joined(charts, ", ")]])),
+    h(
+      "span",
+      { class: "row" },
+      h("strong", {}, `Regression ${id}`),
+      stateBadge(state),
+      state === "fixed" && fix && muted("at ", commitLink(project, fix)),
+      muted(`${placeOf(project, branch)} · ${ago(created)}`),
+    ),
+    muted(
+      joined([
+        job != null && link(`/jobs/${job}`, `Bisection ${job}`),
+        charts.length > 0 && ["History of ", joined(charts, ", ")],
+      ]),
+    ),
   );
 }
 
@@ -54,9 +82,27 @@ function triage({ id, state, note }, copy, redraw) {
     redraw(await send("PATCH", `/regressions/${id}`, { state: next, note: typed }));
     toast(next ? `The regression is now ${next}.` : "The note is saved.");
   };
-  const moves = Object.entries(MOVES[state]).map(([name, next]) => action(name, () => save(next), name === "Acknowledge" ? "primary" : ""));
-  const input = h("input", { value: note ?? "", placeholder: "A note for the team", "aria-label": "Note", maxlength: 1000 });
-  return h("div", { class: "triage row" }, h("span", { class: "row" }, moves), h("form", { class: "row" }, input, action("Save note", () => save())), copy);
+  const moves = Object.entries(MOVES[state]).map(([name, next]) =>
+    action(name, () => save(next), name === "Acknowledge" ? "primary" : ""),
+  );
+  const input = h("input", {
+    value: note ?? "",
+    placeholder: "A note for the team",
+    "aria-label": "Note",
+    maxlength: 1000,
+  });
+  return h(
+    "div",
+    { class: "triage row" },
+    h("span", { class: "row" }, moves),
+    h(
+      "form",
+      { class: "row" },
+      input,
+      action("Save note", () => save()),
+    ),
+    copy,
+  );
 }
 
 /** @param {import("./page.js").Page} page */
@@ -79,14 +125,26 @@ export async function showRegression(page) {
 
     /** @param {Regression} current */
     const draw = (current) => {
-      const headline = change ? sentence(project, change, job?.state === "running") : unbisected(current, job);
-      const copy = change && copyButton(project, [change, ...changes.filter((other) => other !== change)]);
-      const lead = h("div", { class: "stack" }, h("h1", { class: "sentence" }, headline), change && suspects(project, change));
-      patch(top, context(current), h("section", { class: "card" }, lead, triage(current, copy, draw)));
+      const headline = change
+        ? sentence(project, change, job?.state === "running")
+        : unbisected(current, job);
+      const copy =
+        change && copyButton(project, [change, ...changes.filter((other) => other !== change)]);
+      const lead = h(
+        "div",
+        { class: "stack" },
+        h("h1", { class: "sentence" }, headline),
+        change && suspects(project, change),
+      );
+      patch(
+        top,
+        context(current),
+        h("section", { class: "card" }, lead, triage(current, copy, draw)),
+      );
     };
     draw(regression);
     page.name(`Regression ${regression.id}: ${regression.benchmark}`);
-    patch(below, change ? changesCard(page, project, changes, change) : job && (await stripCard(job)));
+    patch(below, change ? changesCard(page, project, changes, change) : job && stripCard(job));
   });
   return [top, below, evidence.element];
 }

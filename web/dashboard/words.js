@@ -14,14 +14,17 @@ export const certainty = (change) => `95% interval ${interval(change.interval)}`
 
 /** The end of the sentence, with its full stop. @param {Change} change @param {boolean} pending it is being explained */
 export function why({ cause, findings = [], explanation }, pending) {
-  if (cause === "layout") return "only the code's placement in memory differs, so the commit is not at fault.";
-  if (findings.length) return findings[0].summary.replace(/^(A|An|The)\b/, (article) => article.toLowerCase());
+  if (cause === "layout")
+    return "only the code's placement in memory differs, so the commit is not at fault.";
+  if (findings.length)
+    return findings[0].summary.replace(/^(A|An|The)\b/, (article) => article.toLowerCase());
   if (pending) return "the cause is being looked for.";
   return explanation ? "the mechanism is unknown." : "it was not profiled.";
 }
 
 /** Where commits that do not run hide which it was. @param {Change} change */
-export const hiddenAmong = ({ commits }) => (commits.length > 1 ? `One of ${commits.length} commits up to ` : "");
+export const hiddenAmong = ({ commits }) =>
+  commits.length > 1 ? `One of ${commits.length} commits up to ` : "";
 
 /** Text that Markdown leaves as it is. @param {string} text */
 const plain = (text) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|#&~!$@]/g, "\\$&");
@@ -35,7 +38,10 @@ function fenced(lines) {
 
 /** @param {Finding} finding */
 function findingText({ summary, evidence = "", sites = [] }) {
-  const lines = sites.map(({ instruction, role, file, line }) => `${instruction}  ; ${role}${file ? `, ${file}:${line}` : ""}`);
+  const lines = sites.map(
+    ({ instruction, role, file, line }) =>
+      `${instruction}  ; ${role}${file ? `, ${file}:${line}` : ""}`,
+  );
   return [plain(`${summary} ${evidence}`), ...(lines.length ? [fenced(lines)] : [])];
 }
 
@@ -47,20 +53,36 @@ export function markdown(changes, forge) {
   /** @param {Change} change */
   const commitOf = ({ commits }) => {
     const id = commits[commits.length - 1];
-    const page = forge(id)?.replace(/[()\s<>]/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
+    const page = forge(id)?.replace(
+      /[()\s<>]/g,
+      (character) => `%${character.charCodeAt(0).toString(16).padStart(2, "0")}`,
+    );
     return page ? `[${short(id)}](${page})` : short(id);
   };
   const [first] = changes;
   const subject = first.details?.at(-1)?.subject;
   const rows = changes.map((change) => {
-    const values = [change.before, change.after].map((value) => plain(quantity(value, change.unit)));
-    const cells = [plain(change.benchmark), commitOf(change), ...values, percent(change.ratio), interval(change.interval), change.cause];
+    const values = [change.before, change.after].map((value) =>
+      plain(quantity(value, change.unit)),
+    );
+    const cells = [
+      plain(change.benchmark),
+      commitOf(change),
+      ...values,
+      percent(change.ratio),
+      interval(change.interval),
+      change.cause,
+    ];
     return `| ${cells.join(" | ")} |`;
   });
   return [
     `**${hiddenAmong(first)}${commitOf(first)} ${plain(effect(first))}** (${certainty(first)}): ${plain(why(first, false))}`,
     ...(subject ? [`> ${plain(subject)}`] : []),
-    ["| Benchmark | Commit | Before | After | Change | 95% interval | Cause |", "|---|---|--:|--:|--:|---|---|", ...rows].join("\n"),
+    [
+      "| Benchmark | Commit | Before | After | Change | 95% interval | Cause |",
+      "|---|---|--:|--:|--:|---|---|",
+      ...rows,
+    ].join("\n"),
     ...(first.findings ?? []).flatMap(findingText),
     `[Found by perfbisect](${location.origin}${location.pathname})\n`,
   ].join("\n\n");
