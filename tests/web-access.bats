@@ -6,7 +6,6 @@ load web
 
 setup() {
     service_setup
-    perfbisect hook install
 }
 
 teardown() {
@@ -88,7 +87,7 @@ hmac() {
 
 @test "only a webhook with the secret has the daemon look" {
     hook=/api/v1/projects/1/webhook body='{"ref": "refs/heads/main"}'
-    perfbisect hook remove
+    echo "repositories: [$PWD]" >>"$PERFBISECT_HOME/daemon.yml"
     start_daemon
     gives 403 "$hook" -d "$body" -H 'X-Gitlab-Token;'
     stop_daemon

@@ -30,7 +30,7 @@ teardown() {
 
 @test "a queued bisection names its commit, and nothing shows the settings" {
     echo 'env: {PASSWORD: hunter2}' >>.perfbisect.yml
-    commit Settings
+    save Settings
     older=$(git rev-parse HEAD)
     harmless 2
     culprit=$(set_cost 1300)
@@ -107,7 +107,7 @@ teardown() {
     start_daemon
     settle
     git switch -qc slow
-    echo 'sleep 600' >>bench.sh && commit Hang
+    echo 'sleep 600' >>bench.sh && save Hang
     request='{"project": 1, "kind": "compare", "older": "main", "newer": "slow"}'
     job=$(post jobs "$request" | jq .id)
     [ "$(post jobs "$request" | jq .id)" = "$job" ]

@@ -14,7 +14,7 @@ import { KINDS } from "./parts.js";
  * @typedef {object} ChartListener Points are named by their index.
  * @property {(point: number | null, left: number) => void} hover
  * @property {(range: number[] | null) => void} select
- * @property {(span: [number, number] | null) => void} zoom
+ * @property {(span: number[] | null) => void} zoom
  */
 
 const HEIGHT = 360;
@@ -87,7 +87,7 @@ export class Chart {
   /** @type {Record<string, string>} */ colors = {};
 
   /**
-   * @param {ChartData} data @param {[number, number] | null} span the positions to zoom to
+   * @param {ChartData} data @param {number[] | null} span the positions to zoom to
    * @param {ChartListener} listener @param {AbortSignal} signal
    */
   constructor(data, span, listener, signal) {
@@ -286,7 +286,7 @@ export class Chart {
     this.plot.setData(columns(data));
   }
 
-  /** @param {[number, number] | null} span */
+  /** @param {number[] | null} span */
   zoom(span) {
     const { position } = this.data.points;
     const [first, last] = [position[0], position[position.length - 1]];
