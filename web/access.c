@@ -20,7 +20,7 @@ static gboolean check_host(const Site *site, const char *host, GError **error)
 {
     g_autofree char *url = g_strconcat("http://", host, NULL);
     g_autofree char *name = NULL;
-    if (!host || strpbrk(host, "@/?#") ||
+    if (!host || strpbrk(host, "@/?#, ") ||
         !g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &name, NULL, NULL))
         return refuse(error, HTTP_BAD_REQUEST, "The request needs a valid Host header.");
     g_autofree char *lower = g_ascii_strdown(name, -1);
