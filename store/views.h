@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "model/commit.h"
 #include "model/json.h"
 #include "store/store.h"
 
@@ -38,6 +39,9 @@ char *view_location(Store *store, gint64 project, GError **error);
 View view_jobs; /* project, states, kinds; newest first */
 /* As it is listed; if `whole`, with its progress and report. */
 json_object *view_job(Store *store, gint64 id, gboolean whole, GError **error);
+/* The project, and the base and the last commit of the change at `index` in a job's report. */
+gboolean view_change_ends(Store *store, gint64 job, gint64 index, gint64 *project, CommitId ends[2],
+                          GError **error);
 View view_builds; /* owner */
 /* Why a commit did not build in a job. */
 json_object *view_build_log(Store *store, gint64 job, const char *commit, GError **error);

@@ -54,6 +54,25 @@ json_object *view_job(Store *store, gint64 id, gboolean whole, GError **error)
     return job;
 }
 
+gboolean view_change_ends(Store *store, gint64 job, gint64 index, gint64 *project, CommitId ends[2],
+                          GError **error)
+{
+    g_autoptr(Query) query =
+        query_new(store,
+                  "SELECT project, report ->> printf('$.changes[%d].base', ?2),"
+                  " report ->> printf('$.changes[%d].commits[#-1]', ?2)"
+                  " FROM job WHERE id = ?1",
+                  "ii", job, index);
+    if (!query_next(query) || !query_text(query, 1) || !query_text(query, 2)) {
+        view_missing(query, "such change in job", job, error);
+        return FALSE;
+    }
+    *project = query_int(query, 0);
+    ends[0] = commit_id_from(query_text(query, 1));
+    ends[1] = commit_id_from(query_text(query, 2));
+    return TRUE;
+}
+
 json_object *view_builds(Store *store, const Selection *selection, GError **error)
 {
     g_autoptr(Query) query =

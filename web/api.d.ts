@@ -67,10 +67,11 @@ interface JobReport {
 interface Estimate extends Measure {
   unit: string; direction: string; ratio: number; interval: Ends;
   pairs?: number; censored?: boolean; verdict?: string; cause?: string;
+  before?: number; after?: number; identical?: boolean; error?: string;
 }
 
 interface Change extends Estimate {
-  commits: string[]; base?: string; details?: Commit[]; before?: number; after?: number;
+  commits: string[]; base?: string; details?: Commit[];
   reason?: string; offset_ratios?: Ends; output_changed?: boolean;
   findings?: Finding[]; explanation?: Explanation;
 }

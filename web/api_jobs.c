@@ -2,7 +2,6 @@
 #include "web/api.h"
 
 #include "repo/diff.h"
-#include "store/jobs.h"
 #include "store/samples.h"
 
 #define USUAL_PAIRS 100
@@ -75,25 +74,13 @@ static json_object *diff_to_json(const GArray *files)
 /* Only a reported change has a diff, so that public reads do not open the whole source. */
 json_object *api_diff(Request *request, GError **error)
 {
-    gint64 index = 0;
-    if (!request_number(request, "change", 0, G_MAXINT32, &index, error))
+    gint64 index = 0, project;
+    CommitId ends[2];
+    if (!request_number(request, "change", 0, G_MAXINT32, &index, error) ||
+        !view_change_ends(request->store, request->id, index, &project, ends, error))
         return NULL;
-    g_autoptr(Job) job = store_job(request->store, request->id, error);
-    if (!job)
-        return NULL;
-    json_object *changes = json_get(job->report, "changes");
-    if ((size_t)index >= json_length(changes)) {
-        g_set_error(error, HTTP_ERROR, HTTP_NOT_FOUND, "The job's report has no such change.");
-        return NULL;
-    }
-    json_object *change = json_at(changes, index), *commits = json_get(change, "commits");
-    CommitId older =
-        json_text(change, "base") ? commit_id_from(json_text(change, "base")) : job->older;
-    CommitId newer = job->newer;
-    if (json_length(commits) > 0)
-        newer = commit_id_from(json_object_get_string(json_at(commits, json_length(commits) - 1)));
-
-    Repo *repo = site_repo(request->site, job->repository, error);
-    g_autoptr(GArray) files = repo ? repo_diff(repo, &older, &newer, MAX_DIFF_BYTES, error) : NULL;
+    Repo *repo = api_repo(request, project, error);
+    g_autoptr(GArray) files =
+        repo ? repo_diff(repo, &ends[0], &ends[1], MAX_DIFF_BYTES, error) : NULL;
     return files ? diff_to_json(files) : NULL;
 }

@@ -57,9 +57,9 @@ json_object *api_import(Request *request, GError **error)
     };
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     int branches;
-    if (!check_reader(&reader, error) ||
-        !resolve(request, &import.commit, error) ||
-        !formats_read_noting(&reader, request->body->str, request->body->len, figures, notes, error) ||
+    if (!check_reader(&reader, error) || !resolve(request, &import.commit, error) ||
+        !formats_read_noting(&reader, request->body->str, request->body->len, figures, notes,
+                             error) ||
         !store_import(request->store, &import, &branches, error))
         return NULL;
     json_object *json = json_object_new_object();

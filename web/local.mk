@@ -37,6 +37,7 @@ web/files.c: $(wildcard $(srcdir)/web/dashboard/*) web/openapi.json $(UPLOT_FILE
 nodist_libperfbisect_a_SOURCES = web/files.c
 
 EXTRA_DIST += .npmrc package.json package-lock.json eslint.config.js tsconfig.json \
+	bench/web bench/web-drawing.js bench/web-jobs.sql bench/web-latency.js bench/web-series.sql \
 	web/api.d.ts web/dashboard web/openapi.json $(UPLOT_FILES)
 CLEANFILES += web/files.c web/files.xml
 MAINTAINERCLEANFILES = $(UPLOT_FILES)

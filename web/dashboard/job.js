@@ -3,7 +3,7 @@
 import { get, getAll } from "./api.js";
 import { card, code, h, joined, muted, note, patch, table, warning } from "./dom.js";
 import { changesCard, copyButton, Evidence, sentence, suspects } from "./evidence.js";
-import { ago, count, duration, interval, percent, short } from "./format.js";
+import { ago, count, duration, interval, percent, quantity, short } from "./format.js";
 import { failedRuns, PairLog, probesCard } from "./pairs.js";
 import {
   cancelButton,
@@ -75,7 +75,7 @@ function summary(job, change) {
     job.kind === "bisect" ? undefined : ["Going from ", commitLink(project, job.older), " to "];
   const headline = change
     ? sentence(project, change, pending, subject)
-    : report?.verdict
+    : report?.verdict && report.verdict !== "running"
       ? verdict(job, report)
       : standing(job);
   const cost =
@@ -96,7 +96,7 @@ function summary(job, change) {
       ),
     ),
     report?.notes?.map((text) => warning(text)),
-    report && state !== "done" && note(standing(job)),
+    (change || report?.verdict !== "running") && report && state !== "done" && note(standing(job)),
     h(
       "div",
       { class: "spread" },
@@ -118,22 +118,37 @@ function summary(job, change) {
 
 /** Each benchmark, from one end to the other. @param {Job} job */
 function resultsCard({ kind, report }) {
-  const results = (report?.results ?? []).filter(({ ratio }) => ratio != null);
-  const rows = results.map((result) => [
-    result.benchmark,
-    muted(result.metric),
-    result.verdict === "found" ? changeBadge(result) : stateBadge(result.verdict ?? "done"),
-    percent(result.ratio),
-    interval(result.interval),
-    result.pairs,
-  ]);
+  const rows = (report?.results ?? []).map((result) => {
+    const {
+      benchmark,
+      metric,
+      unit,
+      verdict: name = "done",
+      error,
+      identical,
+      before,
+      after,
+    } = result;
+    const label = [benchmark, metric && metric !== "time" && muted(` ${metric}`)];
+    if (error) return [label, [stateBadge(name), " ", error], "", "", "", ""];
+    return [
+      label,
+      name === "found"
+        ? changeBadge(result)
+        : [stateBadge(name), identical && muted(" same build")],
+      before != null && `${quantity(before, unit)} → ${quantity(after, unit)}`,
+      percent(result.ratio),
+      !identical && interval(result.interval),
+      result.pairs,
+    ];
+  });
   const worthIt = rows.length > (kind === "bisect" ? 1 : 0);
   return (
     worthIt &&
     card(
       "From end to end",
       null,
-      table(["Benchmark", "Metric", "Verdict", "Change>", "95% interval>", "Pairs>"], rows),
+      table(["Benchmark", "Verdict", "Values>", "Change>", "95% interval>", "Pairs>"], rows),
     )
   );
 }

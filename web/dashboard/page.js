@@ -1,6 +1,6 @@
 // One showing of a view: its address, and the parts of it that keep themselves up to date.
 
-import { address, news } from "./api.js";
+import { address, news, TOPICS } from "./api.js";
 import { h, patch, toast } from "./dom.js";
 
 /** The least time between two refreshes of one part, so that watching costs a job little. */
@@ -38,7 +38,7 @@ export class Page {
 
   /**
    * Runs `refresh` now, and again after news, never twice at once. A topic is a kind of event, or
-   * one subject, as in "job 7".
+   * one subject, as in "job 7". `refresh` may change the topics.
    * @param {string[]} topics @param {() => Promise<unknown>} refresh
    */
   async follow(topics, refresh) {
@@ -52,14 +52,12 @@ export class Page {
       }
       busy = false;
     };
-    for (const [kind, subject] of topics.map((topic) => topic.split(" "))) {
-      /** @param {any} event */
-      const hear = ({ detail }) => {
-        stale ||= !subject || detail == null || detail === Number(subject);
-        if (!busy) catchUp();
-      };
-      news.addEventListener(kind, hear, { signal: this.signal });
-    }
+    /** @param {any} event */
+    const hear = ({ type, detail }) => {
+      stale ||= detail == null || topics.includes(type) || topics.includes(`${type} ${detail}`);
+      if (!busy) catchUp();
+    };
+    for (const kind of TOPICS) news.addEventListener(kind, hear, { signal: this.signal });
     await refresh();
     setTimeout(catchUp, REFRESH_MILLISECONDS);
   }

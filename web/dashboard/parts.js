@@ -135,7 +135,7 @@ export function cancelButton({ id, daemon, state }) {
 export function progressOf({ step, candidates, seconds_left: left }) {
   return joined([
     step,
-    candidates != null && `${count(candidates, "candidate")} left`,
+    candidates != null && `${count(candidates, "commit")} left`,
     !!left && `about ${duration(left)} to go`,
   ]);
 }

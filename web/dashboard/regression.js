@@ -111,10 +111,12 @@ export async function showRegression(page) {
   const evidence = new Evidence();
   /** @type {PairLog | undefined} */
   let log;
-  await page.follow([`regression ${page.id}`, "job"], async () => {
+  const topics = [`regression ${page.id}`];
+  await page.follow(topics, async () => {
     /** @type {Regression} */
     const regression = await get(`/regressions/${page.id}`);
     const { project } = regression;
+    topics[1] = `job ${regression.job}`;
     /** @type {Job | undefined} */
     const job = regression.job == null ? undefined : await get(`/jobs/${regression.job}`);
     const changes = changesOf(regression, job);

@@ -17,7 +17,7 @@ export function why({ cause, findings = [], explanation }, pending) {
   if (cause === "layout")
     return "only the code's placement in memory differs, so the commit is not at fault.";
   if (findings.length)
-    return findings[0].summary.replace(/^(A|An|The)\b/, (article) => article.toLowerCase());
+    return findings[0].summary.replace(/^(A|An|The|In)\b/, (article) => article.toLowerCase());
   if (pending) return "the cause is being looked for.";
   return explanation ? "the mechanism is unknown." : "it was not profiled.";
 }
