@@ -226,7 +226,7 @@ Server *server_start(const ServerOptions *options, GError **error)
     if (!g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, &port, NULL) || port < 0 ||
         !*host) {
         g_set_error(error, PB_ERROR, PB_ERROR_INVALID,
-                    "Cannot listen on \"%s\". Write it as HOST:PORT, like 127.0.0.1:8750.",
+                    "Cannot listen on \"%s\". Write it as HOST:PORT, like 127.0.0.1:8377.",
                     options->listen);
         return NULL;
     }

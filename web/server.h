@@ -23,7 +23,7 @@ Server *server_start(const ServerOptions *options, GError **error);
 void server_stop(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_stop)
 
-/* What it is bound to, as in "http://127.0.0.1:8750". */
+/* What it is bound to, as in "http://127.0.0.1:8377". */
 const char *server_address(const Server *server);
 /* The caller's: a link that signs a browser in, and so holds the token. */
 char *server_sign_in_link(const Server *server);
