@@ -23,7 +23,10 @@ function time(path) {
   );
 }
 
-const bisection = (i) => 50 * (1 + i);
+const { jobs } = await (
+  await fetch(`${url}/api/v1/jobs?kind=bisect&limit=${REQUESTS}`, { headers: options.headers })
+).json();
+const bisection = (i) => jobs[i].id;
 const zeros = (i) => "0".repeat(i);
 const routes = [
   () => "health",
@@ -43,7 +46,7 @@ const routes = [
   () => "jobs?state=queued,running",
   (i) => `jobs/${bisection(i)}`,
   (i) => `jobs/${bisection(i)}/report`,
-  (i) => `jobs/${bisection(i)}/pairs?limit=200&cursor=${i}`,
+  (i) => `jobs/${bisection(i)}/pairs?limit=100&cursor=${i}`,
   (i) => `jobs/${bisection(i)}/builds`,
   (i) => `jobs/${bisection(i)}/diff`,
 ];

@@ -4,8 +4,7 @@
 #include "repo/diff.h"
 #include "store/samples.h"
 
-#define USUAL_PAIRS 100
-#define MOST_PAIRS 200
+#define MOST_PAIRS 100
 /* More than anybody reads on a page; the forge has the rest. */
 #define MAX_DIFF_BYTES (256 << 10)
 #define MAX_DIFF_FILES 500
@@ -24,7 +23,7 @@ json_object *api_pairs(Request *request, GError **error)
 {
     Selection selection;
     g_autoptr(json_object) job = view_job(request->store, request->id, FALSE, error);
-    if (!job || !api_selection(request, USUAL_PAIRS, MOST_PAIRS, &selection, error))
+    if (!job || !api_selection(request, MOST_PAIRS, MOST_PAIRS, &selection, error))
         return NULL;
     PairFilter filter = {.job = request->id, .after = selection.cursor, .limit = selection.limit};
     gint64 unused = store_next_pair(request->store, request->id, error);

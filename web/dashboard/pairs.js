@@ -4,7 +4,6 @@ import { get } from "./api.js";
 import { card, code, h, muted, note, svg, table } from "./dom.js";
 import { count, median, percent, quantity, short } from "./format.js";
 
-const PAIRS_A_PAGE = 200;
 /** More dots than this only hide each other. */
 const DOTS = 150;
 const PROBES_SHOWN = 40;
@@ -24,7 +23,7 @@ export class PairLog {
     if (this.pairs.at(-1)?.samples.length === 1) this.pairs.pop(); // its other side may be in by now
     let cursor = this.pairs.at(-1)?.pair ?? 0;
     while (cursor != null && this.pairs.length < this.most) {
-      const page = await get(`/jobs/${this.id}/pairs`, { cursor, limit: PAIRS_A_PAGE });
+      const page = await get(`/jobs/${this.id}/pairs`, { cursor });
       this.pairs.push(...page.pairs);
       cursor = page.next;
     }
