@@ -1,26 +1,24 @@
 // The frame: picks the view for the address, and keeps the header's controls.
 
 import { ApiError, known, listen, refreshKnown, send } from "./api.js";
-import { showCompare } from "./compare.js";
 import { byId, fill, h, link, note } from "./dom.js";
-import { showHistory } from "./history.js";
-import { showJob } from "./job.js";
-import { showJobs, showRegressions } from "./lists.js";
-import { showOverview } from "./overview.js";
 import { go, Page } from "./page.js";
 import { signInAddress } from "./parts.js";
-import { showRegression } from "./regression.js";
 
-/** Each view's path, the header's link that leads to it, and what draws it. */
-/** @type {[RegExp, string, (page: Page) => Promise<import("./dom.js").Child>][]} */
+/** Each view's path, the header's link that leads to it, and how to load what draws it. */
+/** @type {[RegExp, string, () => Promise<(page: Page) => Promise<import("./dom.js").Child>>][]} */
 const VIEWS = [
-  [/^\/$/, "/", showOverview],
-  [/^\/series\/(\d+)$/, "/", showHistory],
-  [/^\/regressions$/, "/regressions", showRegressions],
-  [/^\/regressions\/(\d+)$/, "/regressions", showRegression],
-  [/^\/jobs$/, "/jobs", showJobs],
-  [/^\/jobs\/(\d+)$/, "/jobs", showJob],
-  [/^\/compare$/, "/compare", showCompare],
+  [/^\/$/, "/", async () => (await import("./overview.js")).showOverview],
+  [/^\/series\/(\d+)$/, "/", async () => (await import("./history.js")).showHistory],
+  [/^\/regressions$/, "/regressions", async () => (await import("./lists.js")).showRegressions],
+  [
+    /^\/regressions\/(\d+)$/,
+    "/regressions",
+    async () => (await import("./regression.js")).showRegression,
+  ],
+  [/^\/jobs$/, "/jobs", async () => (await import("./lists.js")).showJobs],
+  [/^\/jobs\/(\d+)$/, "/jobs", async () => (await import("./job.js")).showJob],
+  [/^\/compare$/, "/compare", async () => (await import("./compare.js")).showCompare],
 ];
 
 /** The old view stays this long, so that a quick answer does not flash. */
@@ -62,7 +60,7 @@ function showAccount() {
 async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [pattern, section, draw] = viewAt(location.pathname) ?? VIEWS[0];
+  const [pattern, section, load] = viewAt(location.pathname) ?? VIEWS[0];
   const samePath = shown.split("?")[0] === location.pathname;
   const focused = document.activeElement?.getAttribute("aria-label");
   for (const tab of document.querySelectorAll("nav a"))
@@ -72,8 +70,8 @@ async function show() {
     signal.aborted || fill(main, h("p", { class: "muted", role: "status" }, "Loading…"));
   const timer = setTimeout(loading, LOADING_MILLISECONDS);
   const page = new Page(Number(pattern.exec(location.pathname)?.[1]), signal);
-  const view = await refreshKnown()
-    .then(() => draw(page))
+  const view = await Promise.all([load(), refreshKnown()])
+    .then(([draw]) => draw(page))
     .catch((error) => {
       if (!(error instanceof ApiError)) reportError(error);
       return failure(error);
