@@ -6,9 +6,6 @@ libperfbisect_a_SOURCES += \
 	analysis/search/levels.c analysis/search/probes.c analysis/search/range.c \
 	analysis/search/zones.c
 
-libperfbisect_a_SOURCES += \
-	daemon/bisect_builds.c daemon/bisect_builds.h daemon/bisect_weights.c daemon/bisect_weights.h
-
 check_PROGRAMS += tests/unit/changepoint tests/unit/paired tests/unit/search
 tests_unit_changepoint_LDADD = $(UNIT_LIBS)
 tests_unit_paired_LDADD = $(UNIT_LIBS)

@@ -2,4 +2,4 @@ noinst_PROGRAMS += bench/search-sim
 bench_search_sim_SOURCES = bench/sim/main.c bench/sim/peers.c bench/sim/peers.h \
 	bench/sim/scenarios.c bench/sim/scenarios.h bench/sim/world.c bench/sim/world.h
 
-EXTRA_DIST += bench/data bench/noisy bench/peers bench/placement
+EXTRA_DIST += bench

@@ -61,7 +61,7 @@ static int dispatch(int argc, char **argv, GError **error)
     }
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].main && g_str_equal(argv[0], commands[i].name))
+        if (g_str_equal(argv[0], commands[i].name))
             return commands[i].main(argc, argv, error);
         names[i] = commands[i].name;
     }

@@ -5,6 +5,8 @@ libperfbisect_a_SOURCES += \
 	model/fields.c model/fields.h \
 	model/job.c model/job.h \
 	model/json.c model/json.h \
+	model/json_pair.c model/json_pair.h \
+	model/operator.c model/operator.h \
 	model/paths.c model/paths.h \
 	model/sample.c model/sample.h \
 	model/slurm.c model/slurm.h \

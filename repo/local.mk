@@ -19,6 +19,3 @@ libperfbisect_a_SOURCES += \
 check_PROGRAMS += tests/unit/checkout tests/unit/repo
 tests_unit_checkout_LDADD = $(UNIT_LIBS)
 tests_unit_repo_LDADD = $(UNIT_LIBS)
-
-libperfbisect_a_SOURCES += daemon/submodules.c daemon/submodules.h
-perfbisect_SOURCES += cli/import.c

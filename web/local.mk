@@ -1,6 +1,4 @@
 libperfbisect_a_SOURCES += \
-	store/views.h store/views_jobs.c store/views_projects.c store/views_series.c \
-	store/views_rows.c store/views_rows.h \
 	web/access.c web/access.h \
 	web/api.h web/api_actions.c web/api_jobs.c web/api_lists.c web/api_projects.c \
 	web/cache.c web/cache.h \
@@ -37,7 +35,6 @@ web/files.c: $(wildcard $(srcdir)/web/dashboard/*) web/openapi.json $(UPLOT_FILE
 nodist_libperfbisect_a_SOURCES = web/files.c
 
 EXTRA_DIST += .npmrc package.json package-lock.json eslint.config.js tsconfig.json \
-	bench/web bench/web-drawing.js bench/web-jobs.sql bench/web-latency.js bench/web-series.sql \
 	web/api.d.ts web/dashboard web/openapi.json $(UPLOT_FILES)
 CLEANFILES += web/files.c web/files.xml
 MAINTAINERCLEANFILES = $(UPLOT_FILES)

@@ -31,16 +31,3 @@ pb_sample_SOURCES = runner/exec/record.c runner/exec/record.h runner/exec/sample
 pb_sample_LDADD =
 pb_trace_SOURCES = runner/exec/record.c runner/exec/record.h runner/exec/trace.c
 pb_trace_LDADD =
-
-libperfbisect_a_SOURCES += model/json_pair.c model/json_pair.h
-libperfbisect_a_SOURCES += \
-	daemon/compare.c daemon/compare.h \
-	daemon/vary.c daemon/vary.h
-perfbisect_SOURCES += \
-	daemon/compare_job.c daemon/explain.c \
-	cli/compare.c \
-	cli/comparison.c cli/comparison.h \
-	cli/explain.c \
-	cli/explanation.c cli/explanation.h \
-	cli/results.c cli/results.h \
-	cli/table.c cli/table.h
