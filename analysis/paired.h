@@ -85,6 +85,7 @@ typedef struct {
     PairedEstimate estimate; /* averaged over the offsets; for PLACEMENT_LAYOUT, at offset 0 */
     double offset_ratios[PAIRED_OFFSETS]; /* NAN where nothing was measured */
     int next_offset;                      /* where to measure the next pair while undecided */
+    bool code_cleared; /* the average is ruled out, so a change could only be one of layout */
 } PairedComparison;
 
 /* The smallest change of the average over the offsets that counts as one of code, in log units.

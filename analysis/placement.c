@@ -138,7 +138,8 @@ PairedComparison paired_compare(const Pair *pairs, size_t count, const PairedOpt
         if (result.verdict == PAIRED_CHANGED) {
             comparison.cause = PLACEMENT_CODE;
         } else if (result.verdict == PAIRED_RULED_OUT && !pooled) {
-            /* The code is cleared. What is left to settle is the builds as they are. */
+            /* What is left to settle is the builds as they are. */
+            comparison.code_cleared = true;
             comparison.next_offset = 0;
             result.verdict = at[0].verdict;
             if (result.verdict == PAIRED_CHANGED) {

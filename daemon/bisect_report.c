@@ -57,7 +57,7 @@ void bisect_describe_progress(const Search *search, json_object *progress)
     json_set_text(progress, "source", search->benchmark->name);
     json_set_text(progress, "metric", search_figure(search)->metric);
     json_set_text(progress, "phase", phase_names[search->step->phase]);
-    json_set_int(progress, "candidates", search->step->verdict.remaining->len);
+    json_set_int(progress, "candidates", search->candidates);
     json_set_number(progress, "seconds_left", search->step->seconds_left);
     json_object_object_add(progress, "strip", describe_strip(search));
 }

@@ -160,6 +160,20 @@ static void a_shift_that_spares_the_build_as_it_is_is_no_change(void **state G_G
                      PAIRED_RULED_OUT);
 }
 
+static void the_code_is_cleared_before_the_layout_is_settled(void **state G_GNUC_UNUSED)
+{
+    /* At offset 0, the pairs fall on either side of no change. */
+    const double ratios[] = {1.03, 1.2, 1, 0.833, 0.97, 1.2, 1, 0.833};
+    Pair pairs[48];
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        pairs[i] = (Pair){.a = 1, .b = ratios[i % 8], .offset = (int)(i % PAIRED_OFFSETS)};
+    PairedOptions options = {.threshold = 0.01, .offsets = true};
+    PairedComparison comparison = paired_compare(pairs, G_N_ELEMENTS(pairs), &options);
+    assert_int_equal(comparison.verdict, PAIRED_UNDECIDED);
+    assert_true(comparison.code_cleared);
+    assert_false(paired_compare(pairs, 8, &options).code_cleared);
+}
+
 static void a_real_change_is_code_even_where_placement_hides_it(void **state G_GNUC_UNUSED)
 {
     PairedOptions gate = {.threshold = 0.03, .side = PAIRED_WORSE};
@@ -198,6 +212,7 @@ int main(void)
         cmocka_unit_test(the_interval_covers_the_quiet_effect),
         cmocka_unit_test(shifted_code_is_layout),
         cmocka_unit_test(a_shift_that_spares_the_build_as_it_is_is_no_change),
+        cmocka_unit_test(the_code_is_cleared_before_the_layout_is_settled),
         cmocka_unit_test(a_real_change_is_code_even_where_placement_hides_it),
         cmocka_unit_test(without_offsets_the_cause_is_unchecked),
     };
