@@ -106,21 +106,44 @@ void coroutine_end(Vm *vm)
     deliver(vm, COROUTINE_DEAD, vm->results);
 }
 
+static void close_innermost(Vm *vm, void *data)
+{
+    Coroutine *coroutine = data;
+    Value arguments[] = {call_take_deferred(coroutine), coroutine->error};
+    Value outcome;
+    if (!vm_try(vm, meta_method(vm, arguments[0], EVENT_CLOSE), 2, arguments, &outcome))
+        error_throw(vm, outcome);
+}
+
+/* The metamethods run in the coroutine itself, in the place of its abandoned frames. */
 void coroutine_close_variables(Vm *vm, Coroutine *coroutine)
 {
+    Coroutine *closer = vm->running;
+    int depth = vm->native_depth;
+    stack_save(vm);
+    closer->status = COROUTINE_NORMAL;
+    coroutine->status = COROUTINE_RUNNING;
+    coroutine->resumer = closer;
+    coroutine->nesting = closer->nesting + 1;
+    coroutine->native_depth = -1; /* so that it cannot yield */
     while (coroutine->deferred_count) {
-        Value arguments[] = {call_take_deferred(coroutine), coroutine->error};
-        Value outcome;
-        if (!vm_try(vm, meta_method(vm, arguments[0], EVENT_CLOSE), 2, arguments, &outcome)) {
-            coroutine->error = outcome;
+        coroutine->pc = &vm->in_builtin;
+        coroutine->base = coroutine->stack + FRAME_HEADER;
+        coroutine->top = coroutine->stack + coroutine->deferred[coroutine->deferred_count - 1] + 1;
+        stack_switch(vm, coroutine);
+        if (!error_protect(vm, close_innermost, coroutine)) {
+            coroutine->error = vm->error;
             coroutine->has_error = true;
         }
+        vm->native_depth = depth;
     }
+    coroutine->resumer = NULL;
+    closer->status = COROUTINE_RUNNING;
+    stack_switch(vm, closer);
 }
 
 bool coroutine_close(Vm *vm, Coroutine *coroutine, Value *error)
 {
-    coroutine->status = COROUTINE_RUNNING; /* so that a __close cannot resume or close it */
     coroutine_close_variables(vm, coroutine);
     bool has_failed = coroutine->has_error;
     *error = coroutine->error;

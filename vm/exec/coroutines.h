@@ -16,7 +16,8 @@ int coroutine_yield(Vm *vm);
 
 bool coroutine_can_yield(const Vm *vm, const Coroutine *coroutine);
 
-/* Closes all its deferred variables. The last error, if any, becomes the coroutine's. */
+/* Closes all its deferred variables, and gives up its frames. The last error, if any, becomes the
+ * coroutine's. */
 void coroutine_close_variables(Vm *vm, Coroutine *coroutine);
 
 /* Ends a suspended or dead coroutine. Returns false, with `error`, if it had

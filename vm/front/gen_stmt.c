@@ -122,10 +122,10 @@ static int gen_assigned_values(Generator *g, const Stmt *stmt, Expr **last)
 {
     int first = g->free;
     int targets = 0;
-    int values = 0;
+    int values = 1;
     for (const Expr *target = stmt->targets; target; target = target->next)
         targets++;
-    for (const Expr *value = stmt->values; value; value = value->next)
+    for (const Expr *value = stmt->values->next; value; value = value->next)
         values++;
     if (targets != values)
         gen_list(g, stmt->values, targets);

@@ -148,7 +148,7 @@ static uint32_t read_hex_digit(Lexer *lexer, const Token *token)
 static void read_unicode_escape(Lexer *lexer, const Token *token, Buffer buffer)
 {
     if (!accept(lexer, '{'))
-        fail_inside(lexer, token, lexer->cursor + 1, "missing '{' in \\u{xxxx}");
+        fail_inside(lexer, token, lexer->cursor + 1, "missing '{'");
     uint32_t code = read_hex_digit(lexer, token);
     while (isxdigit((unsigned char)*lexer->cursor)) {
         if (code > INT32_MAX / 16)
@@ -156,7 +156,7 @@ static void read_unicode_escape(Lexer *lexer, const Token *token, Buffer buffer)
         code = code * 16 + read_hex_digit(lexer, token);
     }
     if (!accept(lexer, '}'))
-        fail_inside(lexer, token, lexer->cursor + 1, "missing '}' in \\u{xxxx}");
+        fail_inside(lexer, token, lexer->cursor + 1, "missing '}'");
     buffer_commit(buffer, utf8_encode(buffer_reserve(buffer, UTF8_SIZE), code));
 }
 

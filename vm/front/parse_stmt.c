@@ -58,6 +58,8 @@ static void parse_parameters(Parser *parser, Function *function, bool is_method)
             function->proto->is_vararg = true;
             break;
         }
+        if (parser_token(parser) != TOKEN_NAME)
+            lexer_fail(&parser->lexer, "<name> or '...' expected");
         *tail = parse_new_variable(parser);
         tail = &(*tail)->next;
     }

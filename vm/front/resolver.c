@@ -55,7 +55,8 @@ void resolver_leave(Resolver *resolver)
     for (int i = scope->first_goto; i < resolver->gotos.count; i++) {
         PendingGoto *pending = &resolver->gotos.items[i];
         if (!scope->outer && !pending->name)
-            lexer_fail(resolver->lexer, "break outside a loop at line %d", pending->stmt->line);
+            lexer_fail_at(resolver->lexer, resolver->lexer->line, "break outside loop at line %d",
+                          pending->stmt->line);
         if (!scope->outer)
             lexer_fail_at(resolver->lexer, resolver->lexer->line,
                           "no visible label '%s' for <goto> at line %d", pending->name->text,

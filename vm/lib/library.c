@@ -100,7 +100,7 @@ _Noreturn void argument_error(Vm *vm, int number, const char *message)
 {
     OperandName name = debug_function_name(vm, (Frame){vm->base, vm->pc});
     if (name.kind == NAME_METHOD && --number == 0)
-        error_blame_caller(vm, "calling '%s' on bad self", name.name->text);
+        error_blame_caller(vm, "calling '%s' on bad self (%s)", name.name->text, message);
     if (name.kind == NAME_NONE)
         name.name = debug_library_name(vm, *frame_function(vm->base));
     error_blame_caller(vm, "bad argument #%d to '%s' (%s)", number,

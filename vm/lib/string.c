@@ -27,7 +27,7 @@ static int string_byte(Vm *vm)
     if (first > last)
         return 0;
     if (!stack_try_reserve(vm, vm->running, last - first + 1))
-        error_blame_caller(vm, "string slice too long");
+        error_blame_caller(vm, "stack overflow (string slice too long)");
     for (size_t i = first; i <= last; i++)
         push(vm, integer_value((unsigned char)string->text[i - 1]));
     return (int)(last - first + 1);
@@ -84,7 +84,7 @@ static int string_rep(Vm *vm)
     size_t period = (size_t)piece->length + separator->length;
     if (count <= 0 || period == 0)
         return give(vm, text_value(vm, ""));
-    if ((uint64_t)count > ((size_t)STRING_LIMIT + separator->length) / period)
+    if ((uint64_t)count > STRING_LIMIT / period)
         error_blame_caller(vm, "resulting string too large");
     size_t length = period * (size_t)count - separator->length;
     char short_text[SHORT_STRING_LIMIT];

@@ -321,7 +321,9 @@ static void clear_weak_table(Collector *collector, Table *table, unsigned sides)
     }
     for (uint32_t i = 0; table->hash && i < table->hash->used; i++) {
         HashEntry *entry = &table->hash->entries[i];
-        if ((sides & WEAK_KEYS && is_dead(entry_key(entry)) && entry->value_tag != TAG_NIL) ||
+        if (entry->value_tag == TAG_NIL) /* its key may have been freed */
+            continue;
+        if ((sides & WEAK_KEYS && is_dead(entry_key(entry))) ||
             (sides & WEAK_VALUES && is_dead(entry_value(entry))))
             entry->value_tag = TAG_NIL;
     }

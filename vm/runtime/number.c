@@ -110,7 +110,7 @@ Value number_apply(Operator operation, Value left, Value right)
 
 const char *number_division_error(Operator operation)
 {
-    return operation == OPERATOR_MOD ? "attempt to perform 'n%%0'" : "attempt to perform 'n//0'";
+    return operation == OPERATOR_MOD ? "attempt to perform 'n%0'" : "attempt to divide by zero";
 }
 
 /* A float whose sign is that of `integer - number`, or NaN. */

@@ -68,10 +68,10 @@ String **shape_names(Vm *vm, Shape *shape)
 
 int64_t shape_search(Vm *vm, const Shape *shape, const String *name)
 {
+    int64_t missing = shape->is_spilled ? FIELD_MAYBE_SPILLED : FIELD_ABSENT;
     const Shape *step = shape;
     while (step && step->name != name)
         step = step->parent;
-    int64_t missing = shape->is_spilled ? FIELD_MAYBE_SPILLED : FIELD_ABSENT;
     int64_t offset = step ? offset_of_register(step->count - 1) : missing;
     *shape_cache_entry(vm, shape, name) = (FieldCacheEntry){shape, name, offset};
     return offset;
