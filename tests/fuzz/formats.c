@@ -1,4 +1,4 @@
-/* A libFuzzer target for every reader of results. The first byte picks the reader. */
+/* A libFuzzer target for the readers of results. FUZZ_READER numbers the one to use. */
 #include "model/formats/formats.h"
 
 #include <math.h>
@@ -18,12 +18,14 @@ static const Benchmark readers[] = {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (size == 0)
-        return 0;
+    guint64 reader = 0;
+    gboolean chosen = g_ascii_string_to_unsigned(g_getenv("FUZZ_READER"), 10, 0,
+                                                 G_N_ELEMENTS(readers) - 1, &reader, NULL);
+    g_assert(chosen);
+
     g_autoptr(GArray) figures = figures_new();
     g_autoptr(GError) error = NULL;
-    gboolean ok = formats_read(&readers[data[0] % G_N_ELEMENTS(readers)], (const char *)data + 1,
-                               size - 1, figures, &error);
+    gboolean ok = formats_read(&readers[reader], (const char *)data, size, figures, &error);
     g_assert(ok == (figures->len > 0) && ok == !error);
     for (guint i = 0; i < figures->len; i++) {
         const Figure *figure = &g_array_index(figures, Figure, i);
