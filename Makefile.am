@@ -17,7 +17,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs scripts
+EXTRA_DIST = README.md .ci .clang-format .clang-tidy .gitignore docs scripts vm
 
 include model/local.mk
 include model/formats/local.mk
@@ -32,3 +32,4 @@ include cli/local.mk
 include vm/local.mk
 include bench/local.mk
 include tests/local.mk
+include packaging.mk

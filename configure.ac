@@ -21,7 +21,10 @@ AC_DEFUN([NEED_LIBRARY], [AC_CHECK_HEADER([$3], [],
   AC_CHECK_LIB([$1], [$2], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -l$1"],
     [AC_MSG_ERROR([lib$1 is missing. Install the package $4.])])])
 
+m4_pattern_forbid([^PKG_PROG], [pkg.m4 is missing. Install the package pkg-config.])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"],
+    [AC_MSG_ERROR([pkg-config is missing. Install the package pkg-config.])])
 NEED_MODULE([GLIB], [gio-unix-2.0 >= 2.74], [libglib2.0-dev])
 NEED_MODULE([GIT2], [libgit2 >= 1.5], [libgit2-dev])
 NEED_MODULE([SQLITE], [sqlite3 >= 3.40], [libsqlite3-dev])
@@ -41,6 +44,10 @@ dnl Warnings and lint findings in other projects' headers are not ours.
 DEPENDENCY_CFLAGS=`echo " $DEPENDENCY_CFLAGS" | sed 's/ -I/ -isystem /g'`
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
+
+AC_ARG_ENABLE([end-to-end], [AS_HELP_STRING([--disable-end-to-end],
+    [make check runs only the unit tests, which need no browser, emulator or cluster])])
+AM_CONDITIONAL([END_TO_END], [test "$enable_end_to_end" != no])
 
 m4_include([vm/configure.m4])
 

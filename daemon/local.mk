@@ -28,7 +28,7 @@ libperfbisect_a_SOURCES += \
 	daemon/watcher.c daemon/watcher.h \
 	daemon/worker.c daemon/worker.h
 
-userunitdir = $(prefix)/lib/systemd/user
+userunitdir = $(datadir)/systemd/user
 nodist_userunit_DATA = daemon/perfbisect.service
 EXTRA_DIST += daemon/perfbisect.service.in
 CLEANFILES += daemon/perfbisect.service
