@@ -1,0 +1,15 @@
+# The runs are short, so that the demo is. -O0 keeps the optimizer from removing a loop.
+build: make -C vm -j$(nproc) CFLAGS=-O2
+branches: [main]
+suite: vm/bench
+threshold: 4
+budget: 1m
+benchmarks:
+  move:
+    run: vm/build/pbvm -O0 $PERFBISECT_SUITE/move.lua 6000000
+  callbacks:
+    run: vm/build/pbvm -O0 $PERFBISECT_SUITE/callbacks.lua
+  generic:
+    run: vm/build/pbvm $PERFBISECT_SUITE/generic.lua 400000
+  move_control:
+    run: vm/build/pbvm -O0 $PERFBISECT_SUITE/move_control.lua 6000000
