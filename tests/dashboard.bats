@@ -8,6 +8,7 @@
 # all hold markup.
 
 load service
+load slurm
 load web
 
 write_program() {
@@ -68,7 +69,7 @@ setup_file() {
 
     node "$BATS_TEST_DIRNAME/web/browser.js" >"$BATS_FILE_TMPDIR/browser" 3>&- &
     CHROMIUM_PID=$!
-    eventually grep -q '^ws:' "$BATS_FILE_TMPDIR/browser"
+    wait_until grep -q '^ws:' "$BATS_FILE_TMPDIR/browser"
     TOKEN=$(perfbisect token) BROWSER=$(cat "$BATS_FILE_TMPDIR/browser")
     export URL TOKEN BROWSER BROKEN SLOW
 }
@@ -76,6 +77,10 @@ setup_file() {
 teardown_file() {
     kill "$CHROMIUM_PID" && wait "$CHROMIUM_PID" || true
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR service_teardown
+}
+
+teardown() {
+    [ -z "${CLUSTER:-}" ] || { service_teardown && stop_cluster; }
 }
 
 check() {
@@ -112,6 +117,17 @@ check() {
 
 @test "a job is cancelled from the list" {
     check cancel
+}
+
+@test "the overview shows a cluster's nodes and their jobs" {
+    DAEMON=
+    service_setup
+    start_cluster "$BATS_TEST_TMPDIR/slurm" 2
+    echo 'slurm: {partition: bench, nodes: 2}' >>"$PERFBISECT_HOME/daemon.yml"
+    echo 'build: sleep 600' >>.perfbisect.yml && save Wait
+    perfbisect hook install
+    start_daemon
+    TOKEN=$(perfbisect token) check cluster
 }
 
 @test "every view fits a phone in both themes, and a missing one says so" {

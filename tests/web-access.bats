@@ -134,6 +134,7 @@ hmac() {
     [ "$(raw "POST /api/v1/jobs ${start}Content-Length: 1\r\nContent-Length: 2\r\n\r\n")" = 400 ]
     [ "$(raw "GET /api/v1/jobs ${start}Host: localhost\r\n\r\n")" = 400 ]
     [ "$(raw "GET /api/v1/jobs ${start}No colon\r\n\r\n")" = 400 ]
+    [ "$(raw "GET /api/v1/jobs ${start}A: $(printf '%032500d' 0)\r\n\r\n")" = 200 ]
     [ "$(raw "GET /api/v1/jobs ${start}A: $(printf '%033000d' 0)\r\n\r\n")" = 431 ]
     [ "$(raw 'GET /api/v1/health HTTP/1.1\r\n\r\n')" = 400 ]
     [ "$(raw 'GET / NONSENSE\r\n\r\n')" = 400 ]

@@ -39,7 +39,7 @@ teardown() {
     settle
 
     job=$(post jobs "{\"project\": 1, \"kind\": \"bisect\", \"older\": \" $older \", \"newer\": \"main\"}" | jq .id)
-    eventually answer_is "jobs/$job" .state 'done'
+    wait_until answer_is "jobs/$job" .state 'done'
     [ "$(api "jobs/$job/report" | jq -r '.changes[0].commits[0]')" = "$culprit" ]
     answer_is "jobs/$job/diff" '.files[0].hunks[0].text' $'-1000\n+1300'
     [ "$(all_of "jobs/$job/pairs?limit=3" '.pairs[].pair')" = "$(sql "SELECT DISTINCT pair FROM sample WHERE job = $job")" ]
@@ -111,7 +111,7 @@ teardown() {
     request='{"project": 1, "kind": "compare", "older": "main", "newer": "slow"}'
     job=$(post jobs "$request" | jq .id)
     [ "$(post jobs "$request" | jq .id)" = "$job" ]
-    eventually answer_is 'jobs?state=running' '.jobs[0].id' "$job"
+    wait_until answer_is 'jobs?state=running' '.jobs[0].id' "$job"
     refused 404 "jobs/$job/report"
     post "jobs/$job/cancel" '' | jq -e '.state == "cancelled"'
     refused 409 jobs/1/cancel -X POST
@@ -123,16 +123,16 @@ teardown() {
     settle
     events=$BATS_TEST_TMPDIR/events
     api events -N >"$events" 3>&- &
-    eventually grep -q '^id:' "$events"
+    wait_until grep -q '^id:' "$events"
     set_cost 1200 && settle
-    eventually grep -q '^event: regression' "$events"
-    eventually grep -q '^data: .*"kind":"bisect","state":"done".*"verdict":"found"' "$events"
+    wait_until grep -q '^event: regression' "$events"
+    wait_until grep -q '^data: .*"kind":"bisect","state":"done".*"verdict":"found"' "$events"
 
     last=$(sql 'SELECT max(id) FROM news')
     api regressions/1 -X PATCH -d '{"state": "ignored", "note": "Known"}' | jq -e '.note == "Known"'
     answer_is 'regressions?state=open' '.regressions | length' 0
     refused 400 regressions/1 -X PATCH -d '{"state": "gone"}'
     api events -N -H "Last-Event-ID: $last" >"$events.resumed" 3>&- &
-    eventually grep -q '^event: regression' "$events.resumed"
+    wait_until grep -q '^event: regression' "$events.resumed"
     stop_daemon # with both streams open
 }

@@ -8,6 +8,12 @@ type Ends = (number | null)[];
 
 interface Project { id: number; name: string; web_url?: string; problem?: string }
 
+interface Cluster {
+  configured: boolean; problem?: string;
+  nodes: { name: string; state: string; cpus: string; features: string }[];
+  jobs: { id: string; state: string; node: string; time: string; reason: string }[];
+}
+
 interface Branch {
   id: number; project: number; name: string; default: boolean; deleted: boolean;
   tip?: string; problem?: string; benchmarks?: string[]; machines?: string[];

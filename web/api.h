@@ -25,3 +25,4 @@ ApiHandler api_revision, api_import;
 extern const char *const api_job_kinds[];
 ApiHandler api_start_job, api_cancel_job, api_triage;
 ApiHandler api_health, api_session, api_sign_out;
+gboolean api_cluster(Request *request, GError **error); /* fills the reply itself */

@@ -77,7 +77,7 @@ json_object *api_start_job(Request *request, GError **error)
     job.benchmarks = (const char *const *)benchmarks;
 
     g_autoptr(GError) failure = NULL;
-    gint64 id = store_request_job(request->store, &job, &failure);
+    gint64 id = store_request_job(request_store(request), &job, &failure);
     if (g_error_matches(failure, PB_ERROR, PB_ERROR_LIMIT))
         g_set_error_literal(error, HTTP_ERROR, HTTP_TOO_MANY, failure->message);
     else if (failure)
@@ -87,13 +87,13 @@ json_object *api_start_job(Request *request, GError **error)
     g_autofree char *location = g_strdup_printf("%s/%" G_GINT64_FORMAT, request->path, id);
     reply_header(&request->reply, "Location", location);
     request->reply.status = HTTP_ACCEPTED;
-    return view_job(request->store, id, FALSE, error);
+    return view_job(request_store(request), id, FALSE, error);
 }
 
 json_object *api_cancel_job(Request *request, GError **error)
 {
-    return store_cancel_job(request->store, request->id, error)
-               ? view_job(request->store, request->id, FALSE, error)
+    return store_cancel_job(request_store(request), request->id, error)
+               ? view_job(request_store(request), request->id, FALSE, error)
                : NULL;
 }
 
@@ -104,7 +104,7 @@ json_object *api_triage(Request *request, GError **error)
     const char *state, *note;
     return body && read_text(body, "state", &state, error) &&
                    read_text(body, "note", &note, error) &&
-                   store_triage(request->store, request->id, state, note, error)
+                   store_triage(request_store(request), request->id, state, note, error)
                ? api_regression(request, error)
                : NULL;
 }
@@ -131,4 +131,12 @@ json_object *api_sign_out(Request *request, GError **error)
     access_set_cookie(request, FALSE);
     request->signed_in = FALSE;
     return api_session(request, error);
+}
+
+gboolean api_cluster(Request *request, GError **error)
+{
+    (void)error;
+    request->reply.type = "application/json";
+    request->reply.body = cluster_view_get(request->site->cluster);
+    return TRUE;
 }

@@ -22,12 +22,13 @@ json_object *api_report(Request *request, GError **error)
 json_object *api_pairs(Request *request, GError **error)
 {
     Selection selection;
-    g_autoptr(json_object) job = view_job(request->store, request->id, FALSE, error);
+    g_autoptr(json_object) job = view_job(request_store(request), request->id, FALSE, error);
     if (!job || !api_selection(request, MOST_PAIRS, MOST_PAIRS, &selection, error))
         return NULL;
     PairFilter filter = {.job = request->id, .after = selection.cursor, .limit = selection.limit};
-    gint64 unused = store_next_pair(request->store, request->id, error);
-    g_autoptr(GPtrArray) pairs = unused ? store_pairs(request->store, &filter, error) : NULL;
+    gint64 unused = store_next_pair(request_store(request), request->id, error);
+    g_autoptr(GPtrArray) pairs =
+        unused ? store_pairs(request_store(request), &filter, error) : NULL;
     if (!pairs)
         return NULL;
 
@@ -43,7 +44,7 @@ json_object *api_pairs(Request *request, GError **error)
 json_object *api_build_log(Request *request, GError **error)
 {
     const char *commit = request_needed(request, "commit", error);
-    return commit ? view_build_log(request->store, request->id, commit, error) : NULL;
+    return commit ? view_build_log(request_store(request), request->id, commit, error) : NULL;
 }
 
 static json_object *diff_to_json(const GArray *files)
@@ -76,7 +77,7 @@ json_object *api_diff(Request *request, GError **error)
     gint64 index = 0, project;
     CommitId ends[2];
     if (!request_number(request, "change", 0, G_MAXINT32, &index, error) ||
-        !view_change_ends(request->store, request->id, index, &project, ends, error))
+        !view_change_ends(request_store(request), request->id, index, &project, ends, error))
         return NULL;
     Repo *repo = api_repo(request, project, error);
     g_autoptr(GArray) files =

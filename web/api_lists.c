@@ -70,7 +70,7 @@ static json_object *list(Request *request, View *view, gint64 usual, gint64 most
     if (!api_selection(request, usual, most, &selection, error))
         return NULL;
     selection.owner = request->id;
-    return view(request->store, &selection, error);
+    return view(request_store(request), &selection, error);
 }
 
 /* Whether there was such a thing, so that a wrong id does not pass for an empty list. */
@@ -93,7 +93,7 @@ json_object *api_branches(Request *request, GError **error)
 
 json_object *api_branch(Request *request, GError **error)
 {
-    return view_branch(request->store, request->id, error);
+    return view_branch(request_store(request), request->id, error);
 }
 
 json_object *api_commits(Request *request, GError **error)
@@ -110,7 +110,7 @@ json_object *api_series_list(Request *request, GError **error)
 
 json_object *api_series(Request *request, GError **error)
 {
-    return view_series(request->store, request->id, error);
+    return view_series(request_store(request), request->id, error);
 }
 
 json_object *api_points(Request *request, GError **error)
@@ -138,12 +138,12 @@ json_object *api_jobs(Request *request, GError **error)
 
 json_object *api_job(Request *request, GError **error)
 {
-    return view_job(request->store, request->id, TRUE, error);
+    return view_job(request_store(request), request->id, TRUE, error);
 }
 
 json_object *api_builds(Request *request, GError **error)
 {
-    return exists(view_job(request->store, request->id, FALSE, error))
+    return exists(view_job(request_store(request), request->id, FALSE, error))
                ? list(request, view_builds, USUAL_ROWS, MOST_ROWS, error)
                : NULL;
 }
@@ -158,5 +158,5 @@ json_object *api_regressions(Request *request, GError **error)
 
 json_object *api_regression(Request *request, GError **error)
 {
-    return view_regression(request->store, request->id, error);
+    return view_regression(request_store(request), request->id, error);
 }

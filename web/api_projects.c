@@ -6,7 +6,7 @@
 
 Repo *api_repo(Request *request, gint64 project, GError **error)
 {
-    g_autofree char *location = view_location(request->store, project, error);
+    g_autofree char *location = view_location(request_store(request), project, error);
     return location ? site_repo(request->site, location, error) : NULL;
 }
 
@@ -60,7 +60,7 @@ json_object *api_import(Request *request, GError **error)
     if (!check_reader(&reader, error) || !resolve(request, &import.commit, error) ||
         !formats_read_noting(&reader, request->body->str, request->body->len, figures, notes,
                              error) ||
-        !store_import(request->store, &import, &branches, error))
+        !store_import(request_store(request), &import, &branches, error))
         return NULL;
     json_object *json = json_object_new_object();
     json_set_text(json, "commit", import.commit.hex);

@@ -26,7 +26,7 @@ gboolean events_open(Request *request, GError **error)
 {
     Site *site = request->site;
     gint64 last;
-    if (!store_latest_news(request->store, &last, error))
+    if (!store_latest_news(request_store(request), &last, error))
         return FALSE;
     const char *resumed = request_header(request, "last-event-id");
     if (resumed)

@@ -32,6 +32,13 @@ void request_free(Request *request)
     g_free(request);
 }
 
+Store *request_store(Request *request)
+{
+    if (!request->store)
+        request->store = site_borrow(request->site);
+    return request->store;
+}
+
 const char *request_header(const Request *request, const char *name)
 {
     return g_hash_table_lookup(request->headers, name);

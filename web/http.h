@@ -25,6 +25,7 @@ typedef enum {
     HTTP_TOO_LARGE = 413,
     HTTP_URI_TOO_LONG = 414,
     HTTP_TOO_MANY = 429,
+    HTTP_HEADERS_TOO_LARGE = 431,
     HTTP_SERVER_ERROR = 500,
 } HttpStatus;
 
@@ -43,17 +44,21 @@ typedef struct {
     char *path;          /* not decoded, since no route has a character that needs it */
     GHashTable *query;   /* decoded */
     GHashTable *headers; /* by lower-case name */
+    size_t header_bytes; /* as they were sent, with the request line */
     GString *body;
     GHmac *signature; /* of a webhook's body, which is not kept */
     const struct Route *route;
     gint64 id;          /* what stands for {id} in the route's path */
     gboolean signed_in; /* it showed the token or the cookie */
-    Store *store;       /* lent while its handler runs */
+    Store *store;       /* see request_store() */
     Reply reply;
 } Request;
 
 Request *request_new(Site *site, const char *target);
 void request_free(Request *request);
+
+/* Borrowed on first use until the handler returns, so that the others never wait for one. */
+Store *request_store(Request *request);
 
 /* Each is NULL where it is absent, and a parameter also where it is empty. */
 const char *request_header(const Request *request, const char *name);

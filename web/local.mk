@@ -2,6 +2,7 @@ libperfbisect_a_SOURCES += \
 	web/access.c web/access.h \
 	web/api.h web/api_actions.c web/api_jobs.c web/api_lists.c web/api_projects.c \
 	web/cache.c web/cache.h \
+	web/cluster.c web/cluster.h \
 	web/deadlines.c web/deadlines.h \
 	web/events.c web/events.h \
 	web/files.h \

@@ -45,6 +45,7 @@ static const Route routes[] = {
     {"GET", API "/events", .page = events_open},
     {"GET", API "/session", .api = api_session},
     {"DELETE", API "/session", .api = api_sign_out},
+    {"GET", API "/cluster", .page = api_cluster},
 
     {"GET", API "/projects", .api = api_projects, PAGED},
     {"GET", API "/projects/{id}/commit", .api = api_revision, "revision"},
@@ -189,6 +190,9 @@ static gboolean admit(Request *request, GError **error)
     if (strlen(request->target) > MAX_TARGET_BYTES)
         return refuse(error, HTTP_URI_TOO_LONG, "The address may have %d bytes at most.",
                       MAX_TARGET_BYTES);
+    if (request->header_bytes > MAX_HEADER_BYTES)
+        return refuse(error, HTTP_HEADERS_TOO_LARGE, "The headers may have %d bytes at most.",
+                      MAX_HEADER_BYTES);
     g_autoptr(GString) methods = g_string_new(NULL);
     find_route(request, methods);
     return access_check(request, error) && check_caller(request, error) &&
@@ -238,7 +242,7 @@ static gboolean answer_from_cache(Request *request, GError **error)
     Cache *cache = request->site->cache;
     Reply *reply = &request->reply;
     gint64 version;
-    if (!store_latest_news(request->store, &version, error))
+    if (!store_latest_news(request_store(request), &version, error))
         return FALSE;
     reply->type = "application/json";
     reply->body = cache_get(cache, version, request->target);
@@ -251,11 +255,11 @@ void routes_answer(Request *request)
 {
     const Route *route = request->route;
     g_autoptr(GError) error = NULL;
-    request->store = site_borrow(request->site);
     gboolean ok = route->page     ? route->page(request, &error)
                   : route->cached ? answer_from_cache(request, &error)
                                   : answer_with_json(request, &error);
-    site_give_back(request->site, g_steal_pointer(&request->store));
+    if (request->store)
+        site_give_back(request->site, g_steal_pointer(&request->store));
     if (!ok)
         reply_error(&request->reply, error);
 }

@@ -3,6 +3,8 @@
 
 #include "web/http.h"
 
+#define MAX_HEADER_BYTES (32 << 10)
+
 /* Looks at a request's line and headers. FALSE means that its reply is a refusal, to be sent
  * without reading the body. */
 gboolean routes_admit(Request *request);

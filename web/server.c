@@ -16,7 +16,9 @@
 #include <unistd.h>
 
 #define MAX_CONNECTIONS 256U
-#define MAX_HEADER_BYTES ((size_t)32 << 10)
+/* A connection's memory holds the request's headers and the reply's alike. Where the reply's do not
+ * fit, the library closes the connection without a word, so this is well above the limit. */
+#define CONNECTION_BYTES ((size_t)2 * MAX_HEADER_BYTES)
 /* A request must arrive in this time, and a second more for each BYTES_PER_SECOND of its body. */
 #define REQUEST_SECONDS 10
 #define BYTES_PER_SECOND (64 << 10)
@@ -106,13 +108,21 @@ static ssize_t read_stream(void *stream, uint64_t position, char *buffer, size_t
     return length ? (ssize_t)length : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
+static void free_stream(void *stream)
+{
+    event_stream_free(stream);
+}
+
+/* NULL without memory. The library frees a stream only with a response that it could make. */
 static struct MHD_Response *make_response(Reply *reply, int socket)
 {
     if (reply->stream) {
         event_stream_attach(reply->stream, socket);
-        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_stream,
-                                                 reply->stream,
-                                                 (MHD_ContentReaderFreeCallback)event_stream_free);
+        struct MHD_Response *response = MHD_create_response_from_callback(
+            MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_stream, reply->stream, free_stream);
+        if (!response)
+            event_stream_free(reply->stream);
+        return response;
     }
     /* The request, and so the body, lasts until the answer is sent. */
     size_t size = 0;
@@ -120,18 +130,22 @@ static struct MHD_Response *make_response(Reply *reply, int socket)
     return MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT);
 }
 
-static void add_header(gpointer name, gpointer value, gpointer response)
+static gboolean header_fails(gpointer name, gpointer value, gpointer response)
 {
-    MHD_add_response_header(response, name, value);
+    return MHD_add_response_header(response, name, value) != MHD_YES;
 }
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, Reply *reply)
 {
     struct MHD_Response *response = make_response(reply, socket_of(connection));
+    if (!response)
+        return MHD_NO;
     if (reply->type)
-        MHD_add_response_header(response, "Content-Type", reply->type);
-    g_hash_table_foreach(reply->headers, add_header, response);
-    enum MHD_Result result = MHD_queue_response(connection, reply->status, response);
+        reply_header(reply, "Content-Type", reply->type);
+    /* Better no answer than one without its security policy. */
+    enum MHD_Result result = g_hash_table_find(reply->headers, header_fails, response)
+                                 ? MHD_NO
+                                 : MHD_queue_response(connection, reply->status, response);
     MHD_destroy_response(response);
     return result;
 }
@@ -155,6 +169,9 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     if (!exchange->admitted) {
         request->method = g_str_equal(method, "HEAD") ? "GET" : method;
         MHD_get_connection_values(connection, MHD_HEADER_KIND, copy_header, request->headers);
+        request->header_bytes =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                ->header_size;
         exchange->admitted = routes_admit(request);
         if (exchange->admitted)
             return MHD_YES;
@@ -209,7 +226,7 @@ static struct MHD_Daemon *start_daemon(Server *server, int fd)
     return MHD_start_daemon(flags, 0, NULL, NULL, on_request, server,
                             MHD_OPTION_LISTEN_SOCKET, fd,
                             MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, MAX_HEADER_BYTES,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES,
                             MHD_OPTION_CONNECTION_TIMEOUT, SILENCE_SECONDS,
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
                             MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,

@@ -4,17 +4,23 @@
  * enqueues, and never builds or measures. */
 #pragma once
 
-#include <glib.h>
+#include "model/json.h"
+#include "model/slurm.h"
 
 typedef struct Server Server;
 
-/* All of it is copied. */
+/* Gives the cluster's "nodes", and our "jobs" there. */
+typedef json_object *ClusterReader(const Slurm *slurm, GError **error);
+
+/* All of it but `slurm` is copied. */
 typedef struct {
     const char *listen;         /* HOST:PORT, or [IPv6]:PORT; port 0 takes a free one */
     const char *token;          /* what callers must show */
     gboolean public_reads;      /* reading needs no token */
     const char *url;            /* where people reach it through a reverse proxy, or NULL */
     const char *webhook_secret; /* of GitHub and GitLab push webhooks; NULL refuses them */
+    const Slurm *slurm;         /* or NULL, where jobs run on this machine */
+    ClusterReader *read_cluster;
 } ServerOptions;
 
 /* Listens and answers from now on. */

@@ -48,6 +48,7 @@ Site *site_new(const ServerOptions *options, const char *host, GError **error)
     site->webhook_secret = g_strdup(options->webhook_secret);
     site->public_reads = options->public_reads;
     site->cache = cache_new();
+    site->cluster = cluster_view_new(options);
     site->stores = g_async_queue_new_full((GDestroyNotify)store_close);
     site->repos =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)repo_close);
@@ -74,6 +75,7 @@ void site_free(Site *site)
     g_strfreev(site->hosts);
     g_free(site->origin);
     cache_free(site->cache);
+    cluster_view_free(site->cluster);
     g_async_queue_unref(site->stores);
     g_clear_pointer(&site->herald, herald_free);
     g_hash_table_unref(site->repos);

@@ -5,6 +5,7 @@
 #include "repo/repo.h"
 #include "store/store.h"
 #include "web/cache.h"
+#include "web/cluster.h"
 #include "web/herald.h"
 #include "web/server.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     char *origin; /* of the reverse proxy, or NULL */
 
     Cache *cache;
+    ClusterView *cluster;
     Herald *herald;
     GAsyncQueue *stores; /* the connections that are not lent */
     int streams;         /* how many event streams are open; atomic */

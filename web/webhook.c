@@ -82,7 +82,7 @@ json_object *api_webhook(Request *request, GError **error)
     const char *github = request_header(request, "x-github-event");
     gboolean push = g_strcmp0(github, "push") == 0 || g_strcmp0(github, "ping") == 0 ||
                     g_strcmp0(request_header(request, "x-gitlab-event"), "Push Hook") == 0;
-    if (push && !store_request_check(request->store, request->id, error))
+    if (push && !store_request_check(request_store(request), request->id, error))
         return NULL;
     json_object *json = json_object_new_object();
     json_set_flag(json, "queued", push);

@@ -74,6 +74,7 @@ const checks = {
     await shows(page.locator("h1"), "1 open regression");
     await shows(card("Regressions"), SUBJECT);
     await shows(card("Jobs"), "idle");
+    assert.equal(await card("Nodes").count(), 0);
     assert.equal(await page.locator(".tile").count(), 503);
     assert.deepEqual(await card(".* / <b>main</b>").locator(".tile .name").allTextContents(), [
       "loop",
@@ -211,6 +212,15 @@ const checks = {
     await row.getByRole("button", { name: "Cancel" }).click();
     await shows(row, "cancelled");
     assert.equal((await api(`jobs/${id}`)).state, "cancelled");
+  },
+
+  // On a daemon of its own, whose one build waits on a node.
+  async cluster() {
+    await page.goto("/");
+    await shows(card("Nodes"), "2 nodes");
+    await shows(card("Nodes").locator("tr"), /^n\d.*(mixed|allocated)\d+ · \d+:\d\d$/);
+    execFileSync("scontrol", ["update", "NodeName=n2", "State=drain", "Reason=test"]);
+    await shows(card("Nodes").locator("tr"), /^n2.*drain/);
   },
 
   async everyView() {

@@ -1,6 +1,7 @@
 // The first page: what needs attention, what the daemon is doing, and each benchmark's trend.
 
 import { address, branchOf, get, getAll, known, PAGE, refreshKnown } from "./api.js";
+import { clusterPart } from "./cluster.js";
 import { card, code, h, link, muted, note, patch, picker, svg, warning } from "./dom.js";
 import { count, quantity } from "./format.js";
 import { go } from "./page.js";
@@ -319,7 +320,7 @@ export async function showOverview(page) {
       "div",
       { class: "columns" },
       h("div", { class: "stack" }, regressions, others),
-      h("div", { class: "stack" }, jobs),
+      h("div", { class: "stack" }, jobs, clusterPart(page)),
     ),
     trends,
   ];

@@ -43,7 +43,7 @@ export const JOB_NAMES = {
 };
 
 /** @param {Looks[string]} look @param {string} [figure] */
-function badge({ sign, tone, name }, figure) {
+export function badge({ sign, tone, name }, figure) {
   return h(
     "span",
     { class: `badge ${tone}` },
