@@ -7,6 +7,7 @@
 #include "runner/workload.h"
 
 #define SHOWN_LOG_BYTES 600
+#define UNAVAILABLE "unavailable on this machine (`perfbisect doctor` says why)"
 /* One end may be a thousand times slower than the other. Its warm-up is cut short at this many
  * times the other's, but never before the floor. */
 #define CUT_FACTOR 20
@@ -226,9 +227,18 @@ static gboolean fail_no_figure(const Benchmark *benchmark, const GArray *all, GE
                     benchmark->run, benchmark->figure,
                     text_nearest(benchmark->figure, (const char **)known->pdata));
     g_autofree char *list = g_strjoinv(", ", (char **)known->pdata);
-    return fail(
-        error, PB_ERROR_INVALID, "The metric \"%s\" is %s. Choose one of: %s.", benchmark->metric,
-        event ? "unavailable on this machine (`perfbisect doctor` says why)" : "unknown", list);
+    return fail(error, PB_ERROR_INVALID, "The metric \"%s\" is %s. Choose one of: %s.",
+                benchmark->metric, event ? UNAVAILABLE : "unknown", list);
+}
+
+static void note_missing_events(Session *session, const GArray *all)
+{
+    for (char **name = session->job->config->events; name && *name; name++) {
+        g_autofree char *event = events_encode(*name);
+        if (!figures_find(all, "", *name))
+            session_note(session, "The counter \"%s\" is %s, so it is not recorded.", *name,
+                         event ? UNAVAILABLE : "not known for this CPU");
+    }
 }
 
 gboolean ends_check(Session *session, const Ends *ends, const Benchmark *benchmark, GError **error)
@@ -238,9 +248,10 @@ gboolean ends_check(Session *session, const Ends *ends, const Benchmark *benchma
         !warm_up(session, ends, benchmark, footprints, error) ||
         !check_use(session, ends, benchmark, footprints, error))
         return FALSE;
+    const GArray *all = whole_sample(session, ends, benchmark)->figures;
+    note_missing_events(session, all);
     g_autoptr(GArray) figures = ends_figures(session, ends, benchmark);
-    return figures->len > 0 ||
-           fail_no_figure(benchmark, whole_sample(session, ends, benchmark)->figures, error);
+    return figures->len > 0 || fail_no_figure(benchmark, all, error);
 }
 
 char *ends_figure_name(const Benchmark *benchmark, const Figure *figure)

@@ -204,6 +204,19 @@ json_object *config_to_json(const Config *config)
     return json;
 }
 
+Config *config_restore(const char *json, GError **error)
+{
+    /* JSON is YAML, except that YAML refuses some characters and takes others for line ends. */
+    g_autofree char *valid = g_utf8_make_valid(json, -1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at))
+        if ((guchar)*at < 0x7f)
+            g_string_append_c(text, *at);
+        else
+            g_string_append_printf(text, "\\U%08x", g_utf8_get_char(at));
+    return config_parse("the stored settings", text->str, text->len, error);
+}
+
 Config *config_copy(const Config *config)
 {
     Config *copy = g_memdup2(config, sizeof *config);

@@ -42,9 +42,11 @@ typedef struct {
 
 /* The defaults, with no benchmarks. */
 Config *config_new(void);
-/* Reads YAML, or what config_to_json gave. `name` is for messages. */
+/* Reads YAML. `name` is for messages. */
 Config *config_parse(const char *name, const char *text, size_t length, GError **error);
 json_object *config_to_json(const Config *config);
+/* Reads the text of what config_to_json gave. */
+Config *config_restore(const char *json, GError **error);
 Config *config_copy(const Config *config);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

@@ -11,3 +11,6 @@ libperfbisect_a_SOURCES += \
 	model/sample.c model/sample.h \
 	model/slurm.c model/slurm.h \
 	model/text.c model/text.h
+
+check_PROGRAMS += tests/unit/config
+tests_unit_config_LDADD = $(UNIT_LIBS)

@@ -24,6 +24,7 @@ typedef struct {
     char *root;      /* the checkout, inside that */
     char *log;       /* the path of the build's output */
     double seconds;  /* what building it took */
+    double bytes;    /* of its entry, where we made it */
     gboolean linked; /* something was linked through our wrapper, so offsets can be had */
     int lock;        /* keeps the cache from removing it */
 } Build;

@@ -166,7 +166,7 @@ Build *local_build(Runner *runner, const BuildRequest *request, const char *key,
             cache_remove(build);
             return NULL;
         }
-        cache_trim(runner->builds_limit);
+        cache_make_room(build, runner->builds_limit);
     }
     return g_steal_pointer(&build);
 }

@@ -14,6 +14,8 @@
 
 #define DEFAULT_LIMIT "10G"
 #define COMPILED_SHARE 0.2
+/* A trim goes somewhat below the limit, so that the next build needs none. */
+#define TRIMMED_SHARE 0.9
 /* Its time is that of the last use. */
 #define LOCK_FILE "lock"
 
@@ -157,12 +159,13 @@ gboolean cache_finish(Build *build, gboolean lasting, GError **error)
 {
     if (!build->ok)
         paths_remove(build->root);
+    build->bytes = disk_usage(build->folder);
     if (build->ok || lasting) {
         g_autoptr(json_object) record = json_object_new_object();
         json_set_text(record, "failure", build->failure);
         json_set_number(record, "seconds", build->seconds);
         json_set_flag(record, "linked", build->linked);
-        json_set_number(record, "bytes", disk_usage(build->folder));
+        json_set_number(record, "bytes", build->bytes);
         g_autofree char *path = record_path(build->folder);
         if (!paths_write(path, json_dump(record), -1, error))
             return FALSE;
@@ -205,7 +208,7 @@ static GArray *list_entries(void)
     return entries;
 }
 
-double cache_trim(double limit)
+static double trim(double limit, double *kept)
 {
     g_autoptr(GArray) entries = list_entries();
     double total = 0, freed = 0;
@@ -218,5 +221,26 @@ double cache_trim(double limit)
             freed += entry->bytes;
         }
     }
+    *kept = total - freed;
     return freed;
+}
+
+double cache_trim(double limit)
+{
+    return trim(limit, &(double){0});
+}
+
+/* Listing thousands of entries takes longer than a small build, so a file keeps their sum. It errs
+ * only on the high side, and each trim sets it right. */
+void cache_make_room(const Build *build, double limit)
+{
+    g_autofree char *path = paths_cache("builds-size");
+    int tally = paths_lock(path, LOCK_EX, NULL);
+    double total;
+    if (pread(tally, &total, sizeof total, 0) != sizeof total ||
+        !((total += build->bytes) <= limit))
+        trim(limit * TRIMMED_SHARE, &total);
+    if (pwrite(tally, &total, sizeof total, 0) != sizeof total)
+        g_unlink(path);
+    close(tally);
 }

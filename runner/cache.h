@@ -24,5 +24,7 @@ gboolean cache_finish(Build *build, gboolean lasting, GError **error);
 /* Gives a claimed entry up. */
 void cache_remove(const Build *build);
 
+/* Counts a build that was just finished, and trims the cache if that takes it past `limit`. */
+void cache_make_room(const Build *build, double limit);
 /* Removes builds that nobody holds until the rest fit in `limit`. Returns the bytes freed. */
 double cache_trim(double limit);

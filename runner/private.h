@@ -27,7 +27,7 @@ struct Runner {
     GHashTable *made;      /* the keys of the builds that we made */
     GPtrArray *prefetches; /* see prefetch.c */
 
-    GPtrArray *warm_ups; /* see warm_up.c */
+    GHashTable *warm_ups; /* a GPtrArray for each benchmark's name: see warm_up.c */
 };
 
 /* Runs `launch` in the checkout of `build`, confined as the job is. It may write there, and in
@@ -52,4 +52,3 @@ Footprint *measure_first_run(Runner *runner, const Build *build, const Benchmark
 /* Whether a warm-up showed that `benchmark` keeps to one core at that commit. */
 gboolean warm_up_was_serial(const Runner *runner, const CommitId *commit,
                             const Benchmark *benchmark);
-void warm_up_free(gpointer warm_up);

@@ -17,6 +17,7 @@ static char *describe_recipe(const Runner *runner)
     json_set_text(recipe, "suite", runner->config->suite);
     json_set_text(recipe, "inputs", runner->inputs);
     json_set_text(recipe, "toolchain", runner->toolchain->hash);
+    json_set_text(recipe, "libraries", runner->toolchain->libraries);
     json_set_text(recipe, "compiled", runner->compiled);
     json_set_flag(recipe, "network", runner->sandbox && runner->sandbox->network);
     return g_strdup(json_dump(recipe));
@@ -60,7 +61,8 @@ Runner *runner_open(const RunnerOptions *options, GError **error)
     runner->building = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     runner->made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     runner->prefetches = g_ptr_array_new();
-    runner->warm_ups = g_ptr_array_new_with_free_func(warm_up_free);
+    runner->warm_ups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     runner->compiled = compile_cache(options);
     runner->inputs = workload_hash(options->snapshot);
 
@@ -89,7 +91,7 @@ void runner_close(Runner *runner)
     g_hash_table_unref(runner->building);
     g_hash_table_unref(runner->made);
     g_ptr_array_unref(runner->prefetches);
-    g_ptr_array_unref(runner->warm_ups);
+    g_hash_table_unref(runner->warm_ups);
     g_free(runner);
 }
 

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <gnu/libc-version.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -15,6 +16,9 @@
 
 #define COMPILERS "?(*-linux-*-)@(cc|c++|gcc|g++|clang|clang++)?(-+([0-9.]))"
 #define OTHER_TOOLS "@(as|ld|ld.*|rustc|go|javac|zig)"
+/* The package managers' records, and what `make install` leaves. */
+#define INSTALLED_LIBRARIES                                                                        \
+    "{/var/lib/{dpkg/status,rpm/rpmdb.sqlite,pacman/local},/usr/local/{lib*/*.a,include/*}}"
 
 /* Notes the first program of each name that matters, as name -> path. */
 static void scan(const char *folder, GTree *tools)
@@ -40,6 +44,34 @@ static void describe(GString *text, const char *name, const char *path)
     if (path && stat(path, &status) == 0)
         g_string_append_printf(text, "%s %s %jd %jd\n", name, path, (intmax_t)status.st_size,
                                (intmax_t)status.st_mtime);
+}
+
+static void describe_all(GString *text, const char *pattern)
+{
+    glob_t found = {0};
+    glob(pattern, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        describe(text, "", found.gl_pathv[i]);
+    globfree(&found);
+}
+
+/* Were one side built before an upgrade and the other after, a commit would get the blame. */
+static char *hash_libraries(char **env)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_all(text, INSTALLED_LIBRARIES);
+    for (const char *const *name = (const char *[]){"LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH",
+                                                    "CPLUS_INCLUDE_PATH", NULL};
+         *name; name++) {
+        const char *value = g_environ_getenv(env, *name);
+        g_auto(GStrv) folders = g_strsplit(value ? value : "", ":", -1);
+        for (char **folder = folders; *folder; folder++) {
+            g_autofree char *pattern = g_build_filename(*folder, "*.{a,h,hpp}", NULL);
+            if (g_path_is_absolute(*folder))
+                describe_all(text, pattern);
+        }
+    }
+    return text_hash(text->str);
 }
 
 static char *make_wrappers(GTree *tools, const char *toolchain, GError **error)
@@ -80,6 +112,7 @@ Toolchain *toolchain_find(char **env, GError **error)
         describe(text, *name, value && g_path_is_absolute(value) ? value : NULL);
     }
     toolchain->hash = text_hash(text->str);
+    toolchain->libraries = hash_libraries(env);
     toolchain->wrappers = make_wrappers(tools, toolchain->hash, error);
     if (!toolchain->wrappers)
         g_clear_pointer(&toolchain, toolchain_free);
@@ -91,6 +124,7 @@ void toolchain_free(Toolchain *toolchain)
     if (!toolchain)
         return;
     g_free(toolchain->hash);
+    g_free(toolchain->libraries);
     g_free(toolchain->wrappers);
     g_free(toolchain->ccache);
     g_free(toolchain);

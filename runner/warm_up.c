@@ -5,29 +5,36 @@
 #include "runner/workload.h"
 
 typedef struct {
-    char *folder, *benchmark;
+    char *folder;
     CommitId commit;
     Footprint *footprint;
     gboolean borrowed; /* the footprint is that of an earlier build of the same program */
 } WarmUp;
 
-void warm_up_free(gpointer data)
+static void warm_up_free(gpointer data)
 {
     WarmUp *warm_up = data;
     if (!warm_up->borrowed)
         footprint_free(warm_up->footprint);
     g_free(warm_up->folder);
-    g_free(warm_up->benchmark);
     g_free(warm_up);
+}
+
+static GPtrArray *warm_ups_of(const Runner *runner, const Benchmark *benchmark)
+{
+    if (!g_hash_table_contains(runner->warm_ups, benchmark->name))
+        g_hash_table_insert(runner->warm_ups, g_strdup(benchmark->name),
+                            g_ptr_array_new_with_free_func(warm_up_free));
+    return g_hash_table_lookup(runner->warm_ups, benchmark->name);
 }
 
 const Footprint *runner_footprint(const Runner *runner, const Build *build,
                                   const Benchmark *benchmark)
 {
-    for (guint i = runner->warm_ups->len; i-- > 0;) {
-        const WarmUp *warm_up = runner->warm_ups->pdata[i];
-        if (g_str_equal(warm_up->folder, build->folder) &&
-            g_str_equal(warm_up->benchmark, benchmark->name))
+    const GPtrArray *warm_ups = warm_ups_of(runner, benchmark);
+    for (guint i = warm_ups->len; i-- > 0;) {
+        const WarmUp *warm_up = warm_ups->pdata[i];
+        if (g_str_equal(warm_up->folder, build->folder))
             return warm_up->footprint;
     }
     return NULL;
@@ -37,10 +44,10 @@ gboolean warm_up_was_serial(const Runner *runner, const CommitId *commit,
                             const Benchmark *benchmark)
 {
     gboolean seen = FALSE;
-    for (guint i = 0; i < runner->warm_ups->len; i++) {
-        const WarmUp *warm_up = runner->warm_ups->pdata[i];
-        if (commit_id_equal(&warm_up->commit, commit) &&
-            g_str_equal(warm_up->benchmark, benchmark->name)) {
+    const GPtrArray *warm_ups = warm_ups_of(runner, benchmark);
+    for (guint i = 0; i < warm_ups->len; i++) {
+        const WarmUp *warm_up = warm_ups->pdata[i];
+        if (commit_id_equal(&warm_up->commit, commit)) {
             if (warm_up->footprint->parallel)
                 return FALSE;
             seen |= warm_up->footprint->sample->status == SAMPLE_OK;
@@ -69,11 +76,11 @@ static Footprint *find_same_program(const Runner *runner, const Build *build,
 {
     char **hashed = NULL;
     guint64 identity = 0;
-    for (guint i = 0; i < runner->warm_ups->len; i++) {
-        const WarmUp *other = runner->warm_ups->pdata[i];
+    const GPtrArray *warm_ups = warm_ups_of(runner, benchmark);
+    for (guint i = 0; i < warm_ups->len; i++) {
+        const WarmUp *other = warm_ups->pdata[i];
         char **files = other->footprint->files;
-        if (other->borrowed || !is_whole(other->footprint) ||
-            !g_str_equal(other->benchmark, benchmark->name))
+        if (other->borrowed || !is_whole(other->footprint))
             continue;
         if (!hashed || !g_strv_equal((const char **)hashed, (const char **)files))
             identity = identity_over(runner, build, hashed = files);
@@ -118,8 +125,7 @@ const Footprint *runner_warm_up(Runner *runner, const Build *build, const Benchm
     if (!warm_up.footprint)
         return NULL;
     warm_up.folder = g_strdup(build->folder);
-    warm_up.benchmark = g_strdup(benchmark->name);
-    g_ptr_array_add(runner->warm_ups, g_memdup2(&warm_up, sizeof warm_up));
+    g_ptr_array_add(warm_ups_of(runner, benchmark), g_memdup2(&warm_up, sizeof warm_up));
     return warm_up.footprint;
 }
 

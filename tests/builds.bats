@@ -33,6 +33,17 @@ bisect() {
     [ "$(field .cost.builds)" = 2 ]
 }
 
+@test "a library that changed between two searches gets no commit blamed" {
+    c_history 'COST' 'COST' 'COST'
+    export CPATH=$BATS_TEST_TMPDIR/include
+    mkdir "$CPATH"
+    echo '#define COST 100' > "$CPATH/cost.h"
+    bisect c1..c2 'make CFLAGS="-include cost.h"'
+    echo '#define COST 1000' > "$CPATH/cost.h"
+    bisect c1..c3 'make CFLAGS="-include cost.h"'
+    [ "$(field .verdict)" = no-change ]
+}
+
 @test "unchanged files come from the compile cache" {
     c_history 100 200
     bisect c1..c2 make

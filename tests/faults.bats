@@ -53,6 +53,11 @@ leave_child() {
     refused '"tim" is unknown*time, cpu-time' run c1..c6 --build make --metric tim -- ./prog
 }
 
+@test "a counter that was asked for and cannot be had is pointed out" {
+    run --separate-stderr perfbisect run c1..c2 --build make "${COST[@]}" --event cylces --json -- ./prog
+    [[ $(field '.notes[0]') == *'"cylces" is not known'* ]]
+}
+
 @test "a hanging benchmark is ended with all that it started" {
     refused 'still running after*raise --timeout' \
         run c1..c6 --build make --timeout 1s -- "./prog; $(leave_child); sleep 600"

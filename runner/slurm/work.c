@@ -81,9 +81,7 @@ static gboolean serve(json_object *request, json_object *result, GCancellable *c
         return fail(error, PB_ERROR_INVALID,
                     "A node does not see %s. Put the cache folder on the shared file system.",
                     snapshot);
-    const char *settings = json_dump(json_get(request, "config"));
-    g_autoptr(Config) config =
-        config_parse("the job's settings", settings, strlen(settings), error);
+    g_autoptr(Config) config = config_restore(json_dump(json_get(request, "config")), error);
     g_autoptr(Repo) repo = config ? repo_open(json_text(request, "repository"), error) : NULL;
     json_object *confined = json_get(request, "sandbox");
     g_auto(GStrv) readable = json_texts(confined, "readable");
