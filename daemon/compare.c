@@ -244,45 +244,72 @@ static gboolean prepare_offset(Work *work, Trial *trial, int offset, GError **er
     return TRUE;
 }
 
-static gboolean measure(Work *work, Trial *trial, const Comparison *open, GError **error)
+/* The first of a trial's comparisons that needs more pairs, or NULL. */
+static const Comparison *first_open(const Work *work, const Trial *trial)
 {
-    int offset = trial->offsets ? open->outcome.next_offset : 0;
-    if (offset && !prepare_offset(work, trial, offset, error))
-        return FALSE;
-    if (trial->offsets || !offset) {
-        const Build *const *builds = (const Build *const *)work->ends[offset]->builds;
-        SamplePair *pair =
-            session_measure(work->session, builds, trial->benchmark, work->request->purpose,
-                            &(RunOptions){.cut_after = trial->cut_after}, error);
-        if (!pair)
-            return FALSE;
-        add_pair(trial, pair);
-    }
-    judge_trial(work, trial);
-    return TRUE;
+    for (guint i = 0; i < trial->comparisons->len; i++)
+        if (is_open(work, trial->comparisons->pdata[i]))
+            return trial->comparisons->pdata[i];
+    return NULL;
 }
 
-/* The open comparison whose benchmark has had the least time, so that none starves another. NULL
- * once all are settled, or the budget is spent. */
-static const Comparison *next_open(const Work *work, Trial **chosen, guint *open_count)
+static int least_time_first(gconstpointer a, gconstpointer b)
 {
-    const Comparison *next = NULL;
+    double left = (*(Trial *const *)a)->seconds, right = (*(Trial *const *)b)->seconds;
+    return (left > right) - (left < right);
+}
+
+/* The trials that need more pairs, in an order in which none starves another. There are none once
+ * the budget is spent. */
+static GPtrArray *open_trials(const Work *work)
+{
+    GPtrArray *open = g_ptr_array_new();
     double spent = 0;
-    *open_count = 0;
     for (guint i = 0; i < work->trials->len; i++) {
         Trial *trial = &g_array_index(work->trials, Trial, i);
         spent += trial->seconds;
-        for (guint j = 0; j < trial->comparisons->len; j++) {
-            if (!is_open(work, trial->comparisons->pdata[j]))
-                continue;
-            ++*open_count;
-            if (!next || trial->seconds < (*chosen)->seconds) {
-                next = trial->comparisons->pdata[j];
-                *chosen = trial;
-            }
-        }
+        if (first_open(work, trial))
+            g_ptr_array_add(open, trial);
     }
-    return spent < work->request->budget ? next : NULL;
+    if (spent >= work->request->budget)
+        g_ptr_array_set_size(open, 0);
+    g_ptr_array_sort(open, least_time_first);
+    return open;
+}
+
+/* A trial that has several pairs in one round takes the offsets in turn, `ahead` of the next. */
+static gboolean plan_pair(Work *work, Trial *trial, guint ahead, PairRequest *pair, GError **error)
+{
+    int offset = (first_open(work, trial)->outcome.next_offset + ahead) % PAIRED_OFFSETS;
+    if (trial->offsets && offset && !prepare_offset(work, trial, offset, error))
+        return FALSE;
+    Build *const *builds = work->ends[trial->offsets ? offset : 0]->builds;
+    *pair = (PairRequest){.builds = {builds[0], builds[1]},
+                          .benchmark = trial->benchmark,
+                          .options = {.cut_after = trial->cut_after}};
+    return TRUE;
+}
+
+/* Measures one pair on each machine. */
+static gboolean measure_round(Work *work, const GPtrArray *open, GError **error)
+{
+    guint count = runner_machines(work->session->runner);
+    g_autofree PairRequest *requests = g_new(PairRequest, count);
+    for (guint i = 0; i < count; i++)
+        if (!plan_pair(work, open->pdata[i % open->len], i / open->len, &requests[i], error))
+            return FALSE;
+    const Trial *first = open->pdata[0];
+    gboolean going =
+        open->len == 1 ? session_step(work->session, error, "measuring %s", first->benchmark->name)
+                       : session_step(work->session, error, "measuring %u benchmarks", open->len);
+    g_autoptr(GPtrArray) pairs =
+        going ? session_measure_all(work->session, requests, count, work->request->purpose, error)
+              : NULL;
+    for (guint i = 0; pairs && i < count; i++) {
+        add_pair(open->pdata[i % open->len], g_ptr_array_steal_index(pairs, 0));
+        judge_trial(work, open->pdata[i % open->len]);
+    }
+    return pairs != NULL;
 }
 
 GPtrArray *compare_builds(Session *session, const CompareRequest *request, GError **error)
@@ -301,16 +328,13 @@ GPtrArray *compare_builds(Session *session, const CompareRequest *request, GErro
     for (guint i = 0; i < work.trials->len; i++)
         judge_trial(&work, &g_array_index(work.trials, Trial, i));
 
-    Trial *trial = NULL;
-    guint open_count;
-    for (const Comparison *open; (open = next_open(&work, &trial, &open_count));) {
-        gboolean going = open_count == 1
-                             ? session_step(session, error, "measuring %s", open->name)
-                             : session_step(session, error, "measuring %u benchmarks", open_count);
-        if (!going || !measure(&work, trial, open, error))
+    for (;;) {
+        g_autoptr(GPtrArray) open = open_trials(&work);
+        if (!open->len)
+            return g_steal_pointer(&work.results);
+        if (!measure_round(&work, open, error))
             return NULL;
     }
-    return g_steal_pointer(&work.results);
 }
 
 gboolean comparison_is_slower(const Comparison *comparison)

@@ -9,15 +9,16 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    /* Half of what an unprivileged user may lock for each processor, so that two of us fit. */
-    RING_BYTES = 256 * 1024,
+    /* Two of these are half of what an unprivileged user may lock for each processor. */
+    RING_BYTES = 128 * 1024,
     POLL_MILLISECONDS = 10,
     /* Words of a sample: the address, the process and thread, the time; then those of a stack. */
     WORD_IP = 0,
@@ -55,6 +56,9 @@ static int open_timer(pid_t child, int cpu, bool stacks)
         .exclude_kernel = 1,
         .exclude_hv = 1,
         .sample_id_all = 1,
+        /* The default clock need not agree between processors, and records are sorted by it. */
+        .use_clockid = 1,
+        .clockid = CLOCK_MONOTONIC,
         .watermark = 1,
         .wakeup_watermark = RING_BYTES / 4,
     };
@@ -64,26 +68,25 @@ static int open_timer(pid_t child, int cpu, bool stacks)
         timer.sample_regs_user = stack_registers;
         timer.sample_stack_user = RECORD_STACK_BYTES;
     } else {
-        timer.mmap = timer.comm = timer.task = 1;
+        timer.mmap = timer.comm = timer.comm_exec = timer.task = 1;
     }
     return syscall(SYS_perf_event_open, &timer, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* An event that children inherit can be mapped only for one processor at a time. Returns NULL,
- * with `errno`, where that processor cannot be sampled. */
-static Ring *open_ring(pid_t child, int cpu, struct pollfd *waiter)
+/* An event that children inherit can be mapped only for one processor at a time. Stacks have rings
+ * of their own: a few fill one, and the kernel would then drop the records of mappings too.
+ * Returns NULL, with `errno`, where that processor cannot be sampled. */
+static Ring *open_ring(pid_t child, int cpu, bool stacks, struct pollfd *waiter)
 {
-    int timer = open_timer(child, cpu, false);
-    *waiter = (struct pollfd){.fd = timer, .events = POLLIN};
+    int timer = open_timer(child, cpu, stacks);
+    *waiter = (struct pollfd){.fd = -1, .events = POLLIN};
     if (timer < 0)
         return NULL;
     Ring *ring =
         mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, timer, 0);
     if (ring == MAP_FAILED)
         return NULL;
-    int stacks = stack_registers ? open_timer(child, cpu, true) : -1;
-    if (stacks >= 0)
-        ioctl(stacks, PERF_EVENT_IOC_SET_OUTPUT, timer);
+    waiter->fd = timer;
     return ring;
 }
 
@@ -155,24 +158,33 @@ int main(int argc, char **argv)
     int gate;
     pid_t child = record_spawn(&argv[2], &gate);
 
-    int cpus = sysconf(_SC_NPROCESSORS_CONF);
-    Ring *rings[cpus];
-    struct pollfd waiters[cpus];
-    for (int cpu = 0; cpu < cpus; cpu++) {
-        rings[cpu] = open_ring(child, cpu, &waiters[cpu]);
-        bool offline = errno == ENODEV && cpu > 0;
-        if (!rings[cpu] && !offline)
+    /* There is a descriptor for each ring. The child keeps the limit that it was given. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+
+    int cpus = sysconf(_SC_NPROCESSORS_CONF), count = stack_registers ? 2 * cpus : cpus;
+    Ring *rings[count];
+    struct pollfd waiters[count];
+    for (int i = 0, offline = 0; i < count; i++) {
+        bool stacks = i >= cpus;
+        rings[i] = open_ring(child, i % cpus, stacks, &waiters[i]);
+        if (!rings[i] && !stacks && (errno != ENODEV || ++offline == cpus))
             record_deny(child);
     }
     close(gate);
 
     int status = 0;
     for (bool running = true; running;) {
-        poll(waiters, cpus, POLL_MILLISECONDS);
+        poll(waiters, count, POLL_MILLISECONDS);
         running = waitpid(child, &status, WNOHANG) == 0;
-        for (int cpu = 0; cpu < cpus; cpu++)
-            if (rings[cpu])
-                drain(rings[cpu]);
+        for (int i = 0; i < count; i++) {
+            if (rings[i])
+                drain(rings[i]);
+            /* With no task left to sample, it would end every poll at once. */
+            if (waiters[i].revents & POLLHUP)
+                waiters[i].fd = -1;
+        }
     }
     record_exit(status);
 }

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -40,6 +41,13 @@ static struct {
     uint64_t clock; /* orders the records */
 } tracer;
 
+static bool is_listed(const pid_t *list, size_t count, pid_t task)
+{
+    while (count && list[count - 1] != task)
+        count--;
+    return count;
+}
+
 static bool take_out(pid_t *list, size_t *count, pid_t task)
 {
     for (size_t i = 0; i < *count; i++) {
@@ -53,9 +61,14 @@ static bool take_out(pid_t *list, size_t *count, pid_t task)
 
 static void put_in(pid_t *list, size_t *count, pid_t task)
 {
-    take_out(list, count, task);
-    if (*count < MAX_TASKS)
+    if (*count < MAX_TASKS && !is_listed(list, *count, task))
         list[(*count)++] = task;
+}
+
+/* ptrace() is variadic, and reads both of its last arguments as pointers. */
+static long order(int request, pid_t task, long data)
+{
+    return ptrace(request, task, NULL, (void *)data);
 }
 
 static int open_proc(pid_t task, const char *name)
@@ -111,7 +124,7 @@ static bool read_registers(pid_t task, Registers *registers)
 {
 #if defined(__x86_64__)
     struct user_regs_struct r;
-    if (ptrace(PTRACE_GETREGS, task, 0, &r) != 0)
+    if (ptrace(PTRACE_GETREGS, task, NULL, &r) != 0)
         return false;
     *registers = (Registers){{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9,
                               r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip},
@@ -119,12 +132,35 @@ static bool read_registers(pid_t task, Registers *registers)
     return true;
 #elif defined(__aarch64__)
     struct user_regs_struct r;
-    if (ptrace(PTRACE_GETREGSET, task, NT_PRSTATUS, &(struct iovec){&r, sizeof r}) != 0)
+    if (ptrace(PTRACE_GETREGSET, task, (void *)NT_PRSTATUS, &(struct iovec){&r, sizeof r}) != 0)
         return false;
     *registers = (Registers){.general[REGISTER_IP] = r.pc};
     return true;
 #else
     (void)task, (void)registers;
+    return false;
+#endif
+}
+
+/* Whether our interrupt found the task in a system call, which is no time in user code. Some calls,
+ * such as epoll_wait, then fail with EINTR though no signal came: those are made to start again. */
+static bool leave_system_call(pid_t task)
+{
+#if defined(__x86_64__)
+    enum {
+        RESTART_UNLESS_HANDLED = 514 /* the kernel's ERESTARTNOHAND */
+    };
+    struct user_regs_struct r;
+    if (ptrace(PTRACE_GETREGS, task, NULL, &r) != 0 || (long)r.orig_rax < 0)
+        return false;
+    /* close() has let go of its descriptor even where it fails. */
+    if ((long)r.rax == -EINTR && r.orig_rax != SYS_close) {
+        r.rax = -RESTART_UNLESS_HANDLED;
+        ptrace(PTRACE_SETREGS, task, NULL, &r);
+    }
+    return true;
+#else
+    (void)task;
     return false;
 #endif
 }
@@ -148,18 +184,22 @@ static void take_sample(pid_t task)
     }
 }
 
-/* A window ends before a system call, which may block or fork, and before the program's own
- * traps, which would pass for ours. */
+/* A window ends before a system call, which may block or fork, before the program's own traps, and
+ * before it saves its flags, among which is the one that makes it step. */
 static bool ends_window(pid_t task, uint64_t address)
 {
     enum {
         SYSCALL = 0x050f,
+        SYSENTER = 0x340f,
         INT3 = 0xcc,
         INT = 0xcd,
+        PUSHF = 0x9c,
     };
     errno = 0;
-    long code = ptrace(PTRACE_PEEKTEXT, task, address, 0);
-    return errno || (code & 0xffff) == SYSCALL || (code & 0xff) == INT3 || (code & 0xff) == INT;
+    long code = ptrace(PTRACE_PEEKTEXT, task, (void *)address, NULL);
+    uint16_t two = code;
+    uint8_t one = code;
+    return errno || two == SYSCALL || two == SYSENTER || one == INT3 || one == INT || one == PUSHF;
 }
 
 /* Records the next instruction of the window and runs it, or lets the task go. */
@@ -170,15 +210,16 @@ static void step(pid_t task)
         !ends_window(task, registers.general[REGISTER_IP])) {
         record_write(RECORD_STEP, task, tracer.clock++, &registers, sizeof registers, NULL, 0);
         tracer.stepping = task;
-        ptrace(PTRACE_SINGLESTEP, task, 0, 0);
+        order(PTRACE_SINGLESTEP, task, 0);
     } else {
-        ptrace(PTRACE_CONT, task, 0, 0);
+        order(PTRACE_CONT, task, 0);
     }
 }
 
 static void look_at(pid_t task)
 {
-    if (tracer.window_steps && !tracer.stepping) {
+    bool in_user_code = !leave_system_call(task);
+    if (in_user_code && tracer.window_steps && !tracer.stepping) {
         write_mappings(task);
         record_write(RECORD_WINDOW, task, tracer.clock++, NULL, 0, NULL, 0);
         tracer.windows++;
@@ -186,9 +227,23 @@ static void look_at(pid_t task)
         step(task);
         return;
     }
-    if (!tracer.window_steps)
+    if (in_user_code && !tracer.window_steps)
         take_sample(task);
-    ptrace(PTRACE_CONT, task, 0, 0);
+    order(PTRACE_CONT, task, 0);
+}
+
+/* Tells the trap of a step from a SIGTRAP that is meant for the program. Job control can get ahead
+ * of the former, which then comes after its window has ended. */
+static bool is_step_trap(pid_t task)
+{
+    siginfo_t cause;
+    return ptrace(PTRACE_GETSIGINFO, task, NULL, &cause) == 0 && cause.si_code == TRAP_TRACE;
+}
+
+static void forget(pid_t task)
+{
+    take_out(tracer.tasks, &tracer.task_count, task);
+    take_out(tracer.interrupted, &tracer.interrupted_count, task);
 }
 
 static void handle(pid_t task, int status)
@@ -196,33 +251,40 @@ static void handle(pid_t task, int status)
     bool was_stepping = task == tracer.stepping;
     if (was_stepping)
         tracer.stepping = 0;
-    bool asked = take_out(tracer.interrupted, &tracer.interrupted_count, task);
     if (!WIFSTOPPED(status)) {
-        take_out(tracer.tasks, &tracer.task_count, task);
+        forget(task);
         return;
     }
     int signal = WSTOPSIG(status);
     int event = status >> 16;
-    if (was_stepping && signal == SIGTRAP && !event) {
+    bool stepped = signal == SIGTRAP && !event && is_step_trap(task);
+    if (stepped && was_stepping) {
         step(task);
         return;
     }
+    /* A thread that calls execve takes its leader's id, and its own is never reported again. */
+    unsigned long former;
+    if (event == PTRACE_EVENT_EXEC && ptrace(PTRACE_GETEVENTMSG, task, NULL, &former) == 0)
+        forget(former);
+    bool asked = take_out(tracer.interrupted, &tracer.interrupted_count, task);
     put_in(tracer.tasks, &tracer.task_count, task);
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
-        ptrace(PTRACE_LISTEN, task, 0, 0); /* stopped by job control, and stays so */
+        order(PTRACE_LISTEN, task, 0); /* stopped by job control, and stays so */
     else if (event == PTRACE_EVENT_STOP && asked)
         look_at(task);
     else
-        ptrace(PTRACE_CONT, task, 0, event ? 0 : signal);
+        order(PTRACE_CONT, task, event || stepped ? 0 : signal);
 }
 
-/* Asks all running tasks to stop for a sample, or the next in turn for a window. */
+/* Asks all running tasks to stop for a sample, or the next in turn for a window. A task that is
+ * asked twice may stop twice. */
 static void interrupt(void)
 {
     static size_t turn;
     for (size_t i = 0; i < tracer.task_count && tracer.windows < MAX_WINDOWS; i++) {
         pid_t task = tracer.tasks[turn++ % tracer.task_count];
-        if (!is_running(task) || ptrace(PTRACE_INTERRUPT, task, 0, 0) != 0)
+        if (is_listed(tracer.interrupted, tracer.interrupted_count, task) || !is_running(task) ||
+            order(PTRACE_INTERRUPT, task, 0) != 0)
             continue;
         put_in(tracer.interrupted, &tracer.interrupted_count, task);
         if (tracer.window_steps)
@@ -273,9 +335,9 @@ int main(int argc, char **argv)
     tracer.window_steps = strtol(argv[3], NULL, 10);
     int gate;
     pid_t child = record_spawn(&argv[4], &gate);
-    if (ptrace(PTRACE_SEIZE, child, 0,
-               PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
-                   PTRACE_O_EXITKILL) != 0)
+    if (order(PTRACE_SEIZE, child,
+              PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
+                  PTRACE_O_EXITKILL) != 0)
         record_deny(child);
     close(gate);
     record_exit(follow(child, strtoll(argv[2], NULL, 10)));

@@ -13,6 +13,7 @@ libperfbisect_a_SOURCES += \
 	runner/explain/profile.c runner/explain/profile.h \
 	runner/explain/recording.c runner/explain/recording.h \
 	runner/explain/remarks.c runner/explain/remarks.h \
+	runner/explain/scratch.c runner/explain/scratch.h \
 	runner/explain/simulation.c runner/explain/simulation.h \
 	runner/explain/source.c runner/explain/source.h \
 	runner/explain/space.c runner/explain/space.h \

@@ -4,6 +4,7 @@
 
 #include "model/error.h"
 #include "model/paths.h"
+#include "runner/explain/scratch.h"
 #include "runner/explain/space.h"
 
 #include <fcntl.h>
@@ -131,7 +132,7 @@ static void replay_file(Replay *replay, GMappedFile *file)
 gboolean recording_take(const Subject *subject, const char *const *tool, EventVisit *visit,
                         void *data, Recorded *recorded, GError **error)
 {
-    g_autofree char *scratch = g_dir_make_tmp("perfbisect-XXXXXX", error);
+    g_autofree char *scratch = scratch_make(error);
     if (!scratch)
         return FALSE;
     g_autofree char *helper = paths_helper(tool[0]);

@@ -3,6 +3,7 @@
 
 #include "model/error.h"
 #include "model/paths.h"
+#include "runner/explain/scratch.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -30,10 +31,12 @@ Simulation *simulation_begin(RunOptions *options, GError **error)
                     " needs Valgrind. Install the package valgrind.");
         return NULL;
     }
-    char *scratch = g_dir_make_tmp("perfbisect-XXXXXX", error);
+    char *scratch = scratch_make(error);
     if (!scratch)
         return NULL;
-    g_autofree char *counts = g_strconcat("--cachegrind-out-file=", scratch, "/%p", NULL);
+    g_autoptr(GString) literal = g_string_new(scratch);
+    g_string_replace(literal, "%", "%%", 0);
+    g_autofree char *counts = g_strconcat("--cachegrind-out-file=", literal->str, "/%p", NULL);
     char *tool[] = {valgrind,    "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
                     "--vgdb=no", "--quiet",           counts,           NULL};
     Simulation *simulation = g_new(Simulation, 1);

@@ -1,4 +1,5 @@
-/* lost-tail-call: what is a jump on the fast side is a call on the slow one. */
+/* lost-tail-call: what is a jump on the fast side is a call on the slow one, made by the function
+ * itself or by a trampoline to which it returns. */
 #include "runner/explain/finding.h"
 
 /* An epilogue restores six registers, checks a canary and drops the frame, with room to spare. */
@@ -47,6 +48,57 @@ static const Instruction *find_call(const Evidence *evidence, const Match *match
     return NULL;
 }
 
+static guint count_returns(const GArray *code)
+{
+    guint found = 0;
+    for (guint i = 0; i < code->len; i++)
+        found += code_at(code, i)->flow == FLOW_RETURN;
+    return found;
+}
+
+/* Whether a handler that only ever jumps on, on the fast side, returns on the slow one. */
+static gboolean bounces(const Evidence *evidence, const Match *match)
+{
+    const GArray *slow = code_of(match->sides[evidence->slow]);
+    const GArray *fast = code_of(match->sides[evidence->fast]);
+    return !count_returns(fast) && count_returns(slow) &&
+           count(slow, FLOW_JUMP, CALLEE_INDIRECT) < count(fast, FLOW_JUMP, CALLEE_INDIRECT);
+}
+
+static const Instruction *indirect_call(Function *function)
+{
+    const GArray *code = code_of(function);
+    for (guint i = 0; i < code->len; i++)
+        if (code_at(code, i)->flow == FLOW_CALL &&
+            strcmp(code_at(code, i)->callee, CALLEE_INDIRECT) == 0)
+            return code_at(code, i);
+    return NULL;
+}
+
+/* The function that calls `handler` through a pointer on the slow side, or NULL. */
+static Match *find_trampoline(Evidence *evidence, const Match *handler)
+{
+    Function *found = NULL;
+    double heaviest = 0;
+    GHashTableIter stacks;
+    g_hash_table_iter_init(&stacks, evidence->sides[evidence->slow].profile->stacks);
+    for (gpointer stack, weight; g_hash_table_iter_next(&stacks, &stack, &weight);) {
+        gsize size;
+        Function *const *frames = g_bytes_get_data(stack, &size);
+        if (size > sizeof *frames && frames[0] == handler->sides[evidence->slow] &&
+            *(double *)weight > heaviest && indirect_call(frames[1])) {
+            found = frames[1];
+            heaviest = *(double *)weight;
+        }
+    }
+    return found ? evidence_find(evidence, evidence->slow, found) : NULL;
+}
+
+static gboolean lost_jump(const Evidence *evidence, const Match *match)
+{
+    return find_call(evidence, match) || bounces(evidence, match);
+}
+
 static int by_name(gconstpointer a, gconstpointer b)
 {
     return strcmp(((const Function *)a)->name, ((const Function *)b)->name);
@@ -65,17 +117,18 @@ static void add_cold(Evidence *evidence, GPtrArray *matches)
                                                    function_entry(hot).address)) > NEARBY_BYTES)
             continue;
         Match *match = evidence_find(evidence, evidence->slow, function);
-        if (find_call(evidence, match) && !g_ptr_array_find(matches, match, NULL))
+        if (lost_jump(evidence, match) && !g_ptr_array_find(matches, match, NULL))
             g_ptr_array_add(matches, match);
     }
 }
 
-static void add_sites(Evidence *evidence, json_object *finding, const Match *match)
+static void add_sites(Evidence *evidence, json_object *finding, const Match *match,
+                      const Match *trampoline)
 {
-    const Instruction *call = find_call(evidence, match);
+    Function *caller = (trampoline ? trampoline : match)->sides[evidence->slow];
+    const Instruction *call = trampoline ? indirect_call(caller) : find_call(evidence, match);
     Function *fast = match->sides[evidence->fast];
-    finding_add_site(evidence, finding, "call", evidence->slow,
-                     (Place){match->sides[evidence->slow], call->address}, 0);
+    finding_add_site(evidence, finding, "call", evidence->slow, (Place){caller, call->address}, 0);
     const GArray *code = code_of(fast);
     for (guint i = 0; i < code->len; i++) {
         const Instruction *jump = code_at(code, i);
@@ -87,35 +140,54 @@ static void add_sites(Evidence *evidence, json_object *finding, const Match *mat
     }
 }
 
-void detect_lost_tail_call(Evidence *evidence)
+static void report(Evidence *evidence, GPtrArray *matches, const Match *trampoline, double share)
 {
-    g_autoptr(GPtrArray) matches = g_ptr_array_new();
-    for (guint i = 0; i < evidence->matches->len; i++) {
-        Match *match = evidence->matches->pdata[i];
-        if (match->differs && evidence_is_hot(evidence, match) && find_call(evidence, match))
-            g_ptr_array_add(matches, match);
-    }
     guint hot = matches->len;
-    double share = finding_share(evidence, matches);
-    if (share < FINDING_LEAST_SHARE)
-        return;
     add_cold(evidence, matches);
-
     g_autofree char *subject = finding_subject(matches);
+    g_autofree char *call =
+        trampoline ? g_strdup_printf("a return to %s, which calls on", trampoline->name)
+                   : g_strdup("a call");
     g_autofree char *summary =
-        g_strdup_printf("In %s, %s.", subject,
-                        finding_pick(evidence, "a tail call is lost: a jump became a call",
-                                     "a tail call is regained: a call became a jump"));
-    g_autofree char *support = g_strdup_printf(
-        "A call leaves a frame on the stack, and must return. %.0f%% of the change lies in %s.",
-        100 * share,
-        matches->len == 1 ? "that function"
-        : hot == 1        ? "the one hot function"
-                          : "the hot ones");
+        evidence->slow
+            ? g_strdup_printf("In %s, a tail call is lost: a jump became %s.", subject, call)
+            : g_strdup_printf("In %s, a tail call is regained: a jump replaces %s.", subject, call);
+    g_autofree char *support =
+        g_strdup_printf("A call and its return cost more than a jump, and %.0f%% of the change "
+                        "lies in %s.",
+                        100 * share,
+                        matches->len == 1 ? "that code"
+                        : hot == 1        ? "the one that is hot"
+                                          : "those that are hot");
     json_object *finding = finding_add(evidence, &(Finding){.kind = "lost-tail-call",
                                                             .share = share,
                                                             .summary = summary,
                                                             .support = support,
                                                             .matches = matches});
-    add_sites(evidence, finding, matches->pdata[0]);
+    add_sites(evidence, finding, matches->pdata[0], trampoline);
+}
+
+void detect_lost_tail_call(Evidence *evidence)
+{
+    g_autoptr(GPtrArray) matches = g_ptr_array_new();
+    Match *trampoline = NULL;
+    for (guint i = 0; i < evidence->matches->len; i++) {
+        Match *match = evidence->matches->pdata[i];
+        if (!match->differs || !evidence_is_hot(evidence, match))
+            continue;
+        gboolean calls = find_call(evidence, match) != NULL;
+        if (!calls && !trampoline && bounces(evidence, match))
+            trampoline = find_trampoline(evidence, match);
+        if (calls || (trampoline && bounces(evidence, match)))
+            g_ptr_array_add(matches, match);
+    }
+    double gain = trampoline ? evidence_gain(evidence, trampoline) : 0;
+    for (guint i = 0; i < matches->len; i++)
+        gain += evidence_gain(evidence, matches->pdata[i]);
+    double share = evidence_share(evidence, gain);
+    if (share < FINDING_LEAST_SHARE)
+        return;
+    if (trampoline)
+        trampoline->explained = TRUE;
+    report(evidence, matches, find_call(evidence, matches->pdata[0]) ? NULL : trampoline, share);
 }
