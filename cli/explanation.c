@@ -315,6 +315,8 @@ void report_print_explanations(json_object *report)
             show(sites_table(json_at(findings, j)), FALSE);
         }
         print_evidence(explanation);
+        if (i + 1 == json_length(changes))
+            say("\n");
     }
 }
 

@@ -13,6 +13,9 @@
  * floor. A thousandfold slowdown then takes no longer to confirm than a tenfold one. */
 #define CUT_FACTOR 10
 #define CUT_FLOOR_SECONDS 3.0
+/* Once the code is cleared, only a change of layout is left to find, which fails nothing. It gets
+ * this many more pairs: enough for a clear one, where one near the threshold would take all. */
+#define LAYOUT_PAIRS 16
 
 /* One benchmark, while it is measured. */
 typedef struct {
@@ -77,7 +80,8 @@ static Comparison *add_comparison(Work *work, const Trial *trial, char *name)
 static gboolean is_open(const Work *work, const Comparison *comparison)
 {
     return !comparison->error && !comparison->identical &&
-           (comparison->outcome.verdict == PAIRED_UNDECIDED ||
+           ((comparison->outcome.verdict == PAIRED_UNDECIDED &&
+             comparison->cleared_pairs <= LAYOUT_PAIRS) ||
             comparison->pairs->len < work->request->min_pairs);
 }
 
@@ -115,6 +119,8 @@ static void judge(const Work *work, const Trial *trial, Comparison *comparison)
                              .tests = work->tests,
                              .offsets = trial->offsets};
     comparison->outcome = paired_compare((Pair *)pairs->data, pairs->len, &options);
+    comparison->cleared_pairs =
+        comparison->outcome.code_cleared ? comparison->cleared_pairs + 1 : 0;
     g_array_sort(pairs, compare_older);
     comparison->values[0] =
         pairs->len ? g_array_index(pairs, Pair, pairs->len / 2).a : figure->value;
@@ -331,10 +337,16 @@ GPtrArray *compare_builds(Session *session, const CompareRequest *request, GErro
     for (;;) {
         g_autoptr(GPtrArray) open = open_trials(&work);
         if (!open->len)
-            return g_steal_pointer(&work.results);
+            break;
         if (!measure_round(&work, open, error))
             return NULL;
     }
+    for (guint i = 0; i < work.results->len; i++) {
+        PairedComparison *outcome = &((Comparison *)work.results->pdata[i])->outcome;
+        if (outcome->code_cleared && outcome->verdict == PAIRED_UNDECIDED)
+            outcome->verdict = PAIRED_RULED_OUT;
+    }
+    return g_steal_pointer(&work.results);
 }
 
 gboolean comparison_is_slower(const Comparison *comparison)

@@ -26,6 +26,7 @@ typedef struct {
     Figure figure;
     gboolean identical; /* both builds are one program, so nothing was measured */
     PairedComparison outcome;
+    guint cleared_pairs; /* for how many pairs the outcome has had `code_cleared` */
     /* The older side's median, and that times the ratio. Where nothing was measured, the value of
      * the warm-up run. */
     double values[2];

@@ -83,6 +83,31 @@ EOF
     [[ ${causes[*]} == *layout* ]]
 }
 
+@test "placement that hovers at the threshold passes, and does not use up the budget" {
+    # At its own offset the later side is 2% slower, or often 4%. Elsewhere it makes up for that.
+    cat > main.c << 'END'
+#include <stdio.h>
+#include <stdlib.h>
+int main(void)
+{
+    FILE *turns = fopen("turns", "a");
+    fputc(0, turns);
+    int place = ((unsigned long)main - strtoul(getenv("HOME_PLACE"), 0, 16)) / 16 % 4;
+    printf("cost: %ld\n", !LATER ? 100 : place == 0 ? 102 + ftell(turns) % 5 / 3 * 2 : place == 1 ? 106 : 95);
+}
+END
+    echo 'gcc -O2 -DLATER=0 -o main main.c' > build
+    commit base
+    sed -i s/=0/=1/ build
+    sh build
+    place=$(nm main | awk '$3 == "main" { print $1 }')
+    rm main
+    run -0 --separate-stderr perfbisect compare base --json --build 'sh build' "${COST[@]}" \
+        --env "HOME_PLACE=$place" -- ./main
+    [ "$(field '.results[0] | .verdict == "no-change" and .ruled_out < 1.03')" = true ]
+    [ "$(field '.cost.runs | . > 80 and . < 200')" = true ]
+}
+
 @test "a budget that runs out exits 3" {
     costs 100 100
     commit base

@@ -84,6 +84,23 @@ BUSY='for (int i = 0; i < 8; i++) __asm__ volatile("imul %0, %0" : "+r"(sum))'
     [ "$(finding '[.sites[] | .role, .side, .file] | join(" ")')" = "call 1 machine.c jump 0 machine.c" ]
 }
 
+@test "a jump that became a return to a trampoline, and back" {
+    plant 'NEXT()=return sum' 'RUN()=for (Op *op = program; op->run != op_end; op++) sum = op->run(op, values, sum)'
+    explain faulty sound ./machine step
+    [ "$(finding '[.kind, .function, .effect] | join(" ")')" = "lost-tail-call op_step cured" ]
+    [ "$(finding '[.sites[] | .role, .side, .function] | join(" ")')" = "call 0 main jump 1 op_step" ]
+    [ "$(finding '.functions | sort | join(" ")')" = "op_count op_mix op_move op_step" ]
+}
+
+@test "a program's signals, stops, waits and execs work as ever under the sampler and the tracer" {
+    gcc -O2 -pthread -o awkward "$BATS_TEST_DIRNAME/explain/awkward.c"
+    run -42 pb-trace recording 50 20 ./awkward
+    run -42 pb-trace recording 50 0 ./awkward
+    run pb-sample recording ./awkward
+    [ "$status" != 125 ] || skip "the kernel denies perf_event_open"
+    [ "$status" = 42 ]
+}
+
 @test "a handler that gained a frame, in a program that is not position-independent" {
     BUILD='gcc -O2 -fno-pie -no-pie -o machine machine.c'
     plant 'STEP_BODY=__asm__ volatile("" ::: "rbx", "rbp", "r12", "r13", "r14", "r15"); sum++'
@@ -156,7 +173,7 @@ BUSY='for (int i = 0; i < 8; i++) __asm__ volatile("imul %0, %0" : "+r"(sum))'
 @test "another architecture gets a profile, and the reason for the rest" {
     cat > small.c << 'EOF'
 #include "variant.h"
-__attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < COST * 200000; i++); }
+__attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < COST * 50000; i++); }
 void _start(void)
 {
     static const char text[] = {'c', 'o', 's', 't', ':', ' ', '0' + COST / 100, '\n'};
@@ -183,7 +200,7 @@ EOF
 #include <pthread.h>
 #include <stdio.h>
 namespace work {
-void *spin(void *) { for (volatile int i = 0; i < COST * 200000; i++); return 0; }
+void *spin(void *) { for (volatile int i = 0; i < COST * 50000; i++); return 0; }
 }
 int main() { pthread_t t; pthread_create(&t, 0, work::spin, 0); pthread_join(t, 0); printf("cost: %d\n", COST); }
 EOF
@@ -202,7 +219,7 @@ EOF
 int main(void)
 {
     char *page = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (int i = 0; i < (COST - 99) * 300; i++)
+    for (int i = 0; i < (COST - 99) * 100; i++)
         *page = 1, madvise(page, 4096, MADV_DONTNEED);
     printf("cost: %d\n", COST);
 }

@@ -142,9 +142,10 @@ static bool read_registers(pid_t task, Registers *registers)
 #endif
 }
 
-/* Whether our interrupt found the task in a system call, which is no time in user code. Some calls,
- * such as epoll_wait, then fail with EINTR though no signal came: those are made to start again. */
-static bool leave_system_call(pid_t task)
+/* Returns whether a stopped task is in a system call. Some calls, such as epoll_wait, fail with
+ * EINTR for our interrupt, or for a signal that an untraced task would ignore. Those are made to
+ * start again, unless a handler runs. */
+static bool resume_system_call(pid_t task)
 {
 #if defined(__x86_64__)
     enum {
@@ -218,7 +219,7 @@ static void step(pid_t task)
 
 static void look_at(pid_t task)
 {
-    bool in_user_code = !leave_system_call(task);
+    bool in_user_code = !resume_system_call(task);
     if (in_user_code && tracer.window_steps && !tracer.stepping) {
         write_mappings(task);
         record_write(RECORD_WINDOW, task, tracer.clock++, NULL, 0, NULL, 0);
@@ -268,6 +269,8 @@ static void handle(pid_t task, int status)
         forget(former);
     bool asked = take_out(tracer.interrupted, &tracer.interrupted_count, task);
     put_in(tracer.tasks, &tracer.task_count, task);
+    if (!event)
+        resume_system_call(task);
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
         order(PTRACE_LISTEN, task, 0); /* stopped by job control, and stays so */
     else if (event == PTRACE_EVENT_STOP && asked)

@@ -104,12 +104,15 @@ static void add_row(json_object *table, const GPtrArray *runs, const Figure *fig
     json_object *row = json_add_object(table);
     json_set_text(row, "name", figure->metric);
     json_set_text(row, "unit", figure->unit);
-    json_set_pair(row, "values", median(pairs, 0), median(pairs, 1));
+    /* Two medians may come from different spells, and then contradict the paired ratio. */
+    double before = median(pairs, 0), after = median(pairs, 1);
+    gboolean zeros = estimate.censored || !before || !after;
+    json_set_pair(row, "values", before, zeros ? after : before * estimate.ratio);
     json_set_number(row, "ratio", estimate.ratio);
     json_set_pair(row, "interval", estimate.low > 0 ? estimate.low : NAN, estimate.high);
     json_set_flag(row, "changed",
                   (estimate.low > 1 || estimate.high < 1) && fabs(estimate.ratio - 1) >= THRESHOLD);
-    json_set_flag(row, "zeros", estimate.censored || !median(pairs, 0) || !median(pairs, 1));
+    json_set_flag(row, "zeros", zeros);
     json_set_int(row, "pairs", pairs->len);
 }
 

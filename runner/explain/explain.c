@@ -133,7 +133,6 @@ static gboolean take_traces(Evidence *evidence, GError **error)
 
 static gboolean compare_profiles(Evidence *evidence, GError **error)
 {
-
     set_scale(evidence);
     if (!take_profiles(evidence, error))
         return FALSE;
@@ -174,14 +173,21 @@ static GPtrArray *functions_to_show(const Evidence *evidence)
     return shown;
 }
 
-static const char *summary(const Evidence *evidence)
+static char *summary(const Evidence *evidence)
 {
     if (evidence->request->layout)
-        return "The change comes from where the linker placed the code, not from what the code "
-               "does.";
+        return g_strdup("The change comes from where the linker placed the code, not from what "
+                        "the code does.");
     if (json_length(evidence->findings))
-        return json_text(json_at(evidence->findings, 0), "summary");
-    return "The cause is unknown: nothing that was seen accounts for the change.";
+        return g_strdup(json_text(json_at(evidence->findings, 0), "summary"));
+    const Match *first = evidence->matches->len ? evidence->matches->pdata[0] : NULL;
+    double share = first ? evidence_share(evidence, evidence_gain(evidence, first)) : 0;
+    if (evidence->speed && share >= FINDING_LEAST_SHARE && evidence_moved(evidence, first))
+        return g_strdup_printf("The cause is unknown. The largest part of the change, %.0f%%, lies "
+                               "in %s, whose code %s.",
+                               100 * share, first->name,
+                               first->differs ? "differs" : "is the same on both sides");
+    return g_strdup("The cause is unknown: nothing that was seen accounts for the change.");
 }
 
 static const struct {
@@ -225,7 +231,8 @@ gboolean explain_builds(const ExplainRequest *given, json_object *change, GError
     listing_report(evidence, shown);
     hunks_report(evidence, shown);
 
-    json_set_text(evidence->explanation, "summary", summary(evidence));
+    g_autofree char *sentence = summary(evidence);
+    json_set_text(evidence->explanation, "summary", sentence);
     json_set_number(evidence->explanation, "seconds",
                     (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_SECOND);
     json_object_object_add(change, "findings", json_object_get(evidence->findings));

@@ -6,6 +6,8 @@
 /* Shares of the change from which a finding is that strong. */
 #define STRONG_SHARE 0.5
 #define MODERATE_SHARE 0.2
+/* Two traces of the same work differ by up to this factor, for where their windows fell. */
+#define SAME_WORK 1.5
 
 /* The most specific first: a function that one explains is left alone by the later ones. */
 static const struct {
@@ -88,9 +90,43 @@ char *finding_subject(const GPtrArray *matches)
     return g_strdup_printf("%s and %u other functions", first->name, matches->len - 1);
 }
 
+/* A function's part of the traced steps in code that is the same on both sides. */
+static double work_of(const Evidence *evidence, const Match *match, int side)
+{
+    const Tally *steps = evidence->sides[side].trace->steps;
+    double unchanged = 0;
+    for (guint i = 0; i < evidence->matches->len; i++) {
+        const Match *other = evidence->matches->pdata[i];
+        unchanged += other->differs ? 0 : tally_in(steps, other->sides[side]);
+    }
+    return tally_in(steps, match->sides[side]) / MAX(unchanged, 1);
+}
+
+/* A processor works on dozens of instructions at once, so what a short function costs is often
+ * sampled in those that follow it. This is what they gained, though they do as before. */
+static double gain_behind(const Evidence *evidence, const GPtrArray *matches)
+{
+    const Trace *trace = evidence->sides[evidence->slow].trace;
+    if (!trace || !evidence->sides[evidence->fast].trace)
+        return 0;
+    g_autoptr(GPtrArray) leaders = g_ptr_array_new();
+    for (guint i = 0; i < matches->len; i++)
+        g_ptr_array_add(leaders, ((Match *)matches->pdata[i])->sides[evidence->slow]);
+    double gain = 0;
+    for (guint i = 0; leaders->len && i < evidence->matches->len; i++) {
+        const Match *other = evidence->matches->pdata[i];
+        if (!other->differs && evidence_is_hot(evidence, other) &&
+            work_of(evidence, other, evidence->slow) <=
+                SAME_WORK * work_of(evidence, other, evidence->fast))
+            gain += evidence_gain(evidence, other) *
+                    trace_share_behind(trace, other->sides[evidence->slow], leaders);
+    }
+    return gain;
+}
+
 double finding_share(const Evidence *evidence, const GPtrArray *matches)
 {
-    double gain = 0;
+    double gain = MAX(gain_behind(evidence, matches), 0);
     for (guint i = 0; i < matches->len; i++)
         gain += evidence_gain(evidence, matches->pdata[i]);
     return evidence_share(evidence, gain);

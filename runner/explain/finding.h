@@ -38,7 +38,7 @@ void finding_add_site(Evidence *evidence, json_object *finding, const char *role
 const char *finding_pick(const Evidence *evidence, const char *introduced, const char *cured);
 /* "f", or "f and 3 other functions". The caller frees it. */
 char *finding_subject(const GPtrArray *matches);
-/* The part of the change that these functions gained. */
+/* The part of the change that these functions gained, or the unchanged code just after them. */
 double finding_share(const Evidence *evidence, const GPtrArray *matches);
 
 /* Runs the detectors that apply, and sorts their findings. */

@@ -28,6 +28,7 @@ typedef struct {
 void trace_free(Trace *trace)
 {
     tally_free(trace->steps);
+    g_array_unref(trace->path);
     g_array_unref(trace->stalls);
     g_free(trace);
 }
@@ -116,6 +117,8 @@ static void add_step(Walk *walk, const Event *event)
 {
     Decoded decoded;
     tally_add(walk->trace->steps, event->place, 1);
+    Step step = {event->place.function, event->registers->general[REGISTER_SP]};
+    g_array_append_val(walk->trace->path, step);
     walk->step++;
     if (!code_decode(event->place, &decoded)) {
         g_array_set_size(walk->stores, 0);
@@ -142,14 +145,32 @@ static void add_event(const Event *event, void *data)
         add_step(walk, event);
     if (event->type == RECORD_WINDOW) {
         walk->trace->windows++;
+        g_array_append_vals(walk->trace->path, &(Step){0}, 1);
         g_array_set_size(walk->stores, 0);
     }
+}
+
+double trace_share_behind(const Trace *trace, const Function *function, GPtrArray *leaders)
+{
+    const Step *leader = NULL;
+    double behind = 0;
+    for (guint i = 0; i < trace->path->len; i++) {
+        const Step *step = &g_array_index(trace->path, Step, i);
+        if (!step->function)
+            leader = NULL;
+        else if (g_ptr_array_find(leaders, step->function, NULL))
+            leader = step;
+        else if (leader && step->function == function)
+            behind += step - leader <= RECENT_STEPS && step->stack >= leader->stack;
+    }
+    return behind ? behind / tally_in(trace->steps, function) : 0;
 }
 
 Trace *trace_run(const Subject *subject, double run_seconds, GError **error)
 {
     g_autoptr(Trace) trace = g_new0(Trace, 1);
     trace->steps = tally_new();
+    trace->path = g_array_new(FALSE, FALSE, sizeof(Step));
     trace->stalls = g_array_new(FALSE, FALSE, sizeof(Stall));
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(Access));
     g_autofree char *interval = g_strdup_printf(

@@ -16,7 +16,13 @@ typedef struct {
 } Stall;
 
 typedef struct {
+    const Function *function; /* NULL between two windows */
+    guint64 stack;
+} Step;
+
+typedef struct {
     Tally *steps;
+    GArray *path;   /* of Step, in order */
     GArray *stalls; /* of Stall, one for each load */
     guint windows;
     int denied; /* the errno with which the kernel refused ptrace */
@@ -24,5 +30,8 @@ typedef struct {
 
 /* `run_seconds` is about what a run takes. */
 Trace *trace_run(const Subject *subject, double run_seconds, GError **error);
+/* The part of the steps in `function` that come so soon after one of `leaders` (of Function) has
+ * jumped or returned that the processor is still at work on both. */
+double trace_share_behind(const Trace *trace, const Function *function, GPtrArray *leaders);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

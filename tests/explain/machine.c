@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define HANDLER(name) __attribute__((noinline)) long name(const Op *op, Value *values, long sum)
-#define NEXT() return op[1].run(op + 1, values, sum)
 
 typedef struct {
     long payload;
@@ -60,7 +59,7 @@ int main(int argc, char **argv)
 {
     enum {
         REPEATS = 40,
-        ROUNDS = 250000,
+        ROUNDS = 80000,
     };
     static Op program[2 * REPEATS + 1];
     static Value values[4];
@@ -74,7 +73,7 @@ int main(int argc, char **argv)
     program[2 * REPEATS] = (Op){op_end, 0, 0};
     long sum = 0;
     for (long round = 0; round < ROUNDS; round++)
-        sum = program[0].run(program, values, sum);
+        RUN();
     printf("sum %ld, cost: %d\n", sum, COST);
     return EXIT_SUCCESS;
 }

@@ -3,3 +3,5 @@
 #define INLINING inline
 #define COPY(to, from) ((to).payload = (from).payload, (to).tag = (from).tag)
 #define STEP_BODY sum++
+#define NEXT() return op[1].run(op + 1, values, sum)
+#define RUN() (sum = program[0].run(program, values, sum))

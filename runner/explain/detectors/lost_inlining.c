@@ -48,7 +48,7 @@ static void report(Evidence *evidence, const GPtrArray *matches, double share)
     g_autofree char *summary = g_strdup_printf("%s is %s inlined into %s.", callee->name,
                                                finding_pick(evidence, "no longer", "now"), subject);
     g_autofree char *support = g_strdup_printf(
-        "The %s build calls it, and %.0f%% of the change lies in it and its callers.",
+        "The %s build calls it, and %.0f%% of the change lies in it and around its callers.",
         finding_pick(evidence, "later", "earlier"), 100 * share);
     json_object *finding = finding_add(evidence, &(Finding){.kind = "lost-inlining",
                                                             .share = share,

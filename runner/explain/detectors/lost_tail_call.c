@@ -181,10 +181,10 @@ void detect_lost_tail_call(Evidence *evidence)
         if (calls || (trampoline && bounces(evidence, match)))
             g_ptr_array_add(matches, match);
     }
-    double gain = trampoline ? evidence_gain(evidence, trampoline) : 0;
-    for (guint i = 0; i < matches->len; i++)
-        gain += evidence_gain(evidence, matches->pdata[i]);
-    double share = evidence_share(evidence, gain);
+    g_autoptr(GPtrArray) involved = g_ptr_array_copy(matches, NULL, NULL);
+    if (trampoline && !g_ptr_array_find(involved, trampoline, NULL))
+        g_ptr_array_add(involved, trampoline);
+    double share = finding_share(evidence, involved);
     if (share < FINDING_LEAST_SHARE)
         return;
     if (trampoline)

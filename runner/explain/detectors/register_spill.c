@@ -50,7 +50,7 @@ static void report(Evidence *evidence, const GPtrArray *matches, double share)
         after.saved_registers, before.bytes, after.bytes);
     g_autofree char *support =
         g_strdup_printf("A traced call spends %.0f %s instructions on its frame, and %.0f%% of the "
-                        "change lies there.",
+                        "change lies there or just after.",
                         extra_upkeep, finding_pick(evidence, "more", "fewer"), 100 * share);
     json_object *finding = finding_add(evidence, &(Finding){.kind = "register-spill",
                                                             .share = share,
