@@ -73,12 +73,9 @@ static void print_cause(json_object *change)
 
 static void print_change(json_object *change)
 {
-    json_object *commits = json_get(change, "commits");
-    size_t count = json_length(commits);
+    g_autofree char *what = progress_describe_change(change);
     g_autofree char *size = describe_size(change);
-    say_bold("%s got %s %s %.8s: %s\n", json_text(change, "benchmark"),
-             json_text(change, "direction"), count > 1 ? "at or before" : "at",
-             json_object_get_string(json_at(commits, count - 1)), size);
+    say_bold("%s: %s\n", what, size);
     print_commits(change);
     if (json_get(change, "before") && json_get(change, "after")) {
         const char *unit = json_text(change, "unit");
@@ -109,12 +106,16 @@ static void print_result(json_object *result, double threshold)
         say("Between the ends, %s has %s. About %s of that is unexplained.\n", name, size, left);
 }
 
+void report_print_changes(json_object *changes)
+{
+    for (size_t i = 0; i < json_length(changes); i++)
+        print_change(json_at(changes, i));
+}
+
 void report_print_verdict(json_object *report)
 {
-    json_object *list = json_get(report, "changes");
-    for (size_t i = 0; i < json_length(list); i++)
-        print_change(json_at(list, i));
-    list = json_get(report, "drift");
+    report_print_changes(json_get(report, "changes"));
+    json_object *list = json_get(report, "drift");
     for (size_t i = 0; i < json_length(list); i++) {
         json_object *drift = json_at(list, i);
         g_autofree char *size = describe_size(drift);

@@ -1,6 +1,7 @@
 /* perfbisect status: the progress or the result of a bisection. */
 #include "cli/bisection.h"
 #include "cli/commands.h"
+#include "cli/report.h"
 #include "cli/terminal.h"
 #include "store/samples.h"
 
@@ -59,6 +60,8 @@ int command_status(int argc, char **argv, GError **error)
     gboolean printable = job->report && g_str_equal(job->kind, "bisect");
     if (!arguments->json && printable)
         bisection_print(job, FALSE, FALSE);
+    if (!arguments->json && !job->report)
+        report_print_changes(json_get(job->progress, "changes"));
     if (!arguments->json && (job->state != JOB_DONE || !printable))
         print_state(job);
     return job->state == JOB_FAILED ? EXIT_ERROR : bisection_status(job);

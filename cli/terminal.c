@@ -101,8 +101,34 @@ void progress_tick(void)
         draw_live_line();
 }
 
+char *progress_describe_change(json_object *change)
+{
+    json_object *commits = json_get(change, "commits");
+    size_t count = json_length(commits);
+    return g_strdup_printf("%s got %s %s %.8s", json_text(change, "benchmark"),
+                           json_text(change, "direction"), count > 1 ? "at or before" : "at",
+                           json_object_get_string(json_at(commits, count - 1)));
+}
+
+/* The search for lesser changes can take far longer than that for the first. */
+static void show_new_changes(const Job *job)
+{
+    static GHashTable *shown;
+    if (!shown)
+        shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_object *changes = json_get(job->progress, "changes");
+    for (size_t i = 0; !job->report && i < json_length(changes); i++) {
+        g_autofree char *change = progress_describe_change(json_at(changes, i));
+        g_autofree char *ratio = text_ratio(json_number(json_at(changes, i), "ratio"));
+        if (g_hash_table_add(shown, g_strdup(change)))
+            complain("[%3.0f s] Confirmed: %s (%s, cause: %s)\n", job->seconds, change, ratio,
+                     json_text(json_at(changes, i), "cause"));
+    }
+}
+
 void progress_show(const Job *job)
 {
+    show_new_changes(job);
     g_autofree char *description = progress_describe(job);
     g_autofree char *previous = last_step;
     if (is_terminal(stderr)) {

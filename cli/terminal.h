@@ -21,3 +21,5 @@ void progress_tick(void);
 void progress_end(void);
 /* That line, without the time. */
 char *progress_describe(const Job *job);
+/* "loop got slower at 4bb30f46" */
+char *progress_describe_change(json_object *change);

@@ -74,6 +74,8 @@ static void add_process_figures(Sample *sample, const Outcome *outcome, const Ev
     add_figure(sample, "max-rss", "B", outcome->peak_bytes);
     add_figure(sample, "page-faults", "", outcome->page_faults);
     add_figure(sample, "context-switches", "", outcome->context_switches);
+    if (outcome->alone)
+        add_figure(sample, "queued-time", "s", outcome->queued_seconds);
     for (guint i = 0; i < events->names->len; i++) {
         gboolean nanoseconds = g_str_has_suffix(events->names->pdata[i], "-clock");
         if (outcome->counted[i])

@@ -15,18 +15,32 @@
 /* With less than this free, a failure is the disk's. */
 #define FULL_DISK_BYTES (1 << 20)
 
-/* Words that mean the same without a shell, whose start-up would be timed too. */
-static GStrv plain_words(const char *command)
+/* The words of a command that is one program with its arguments; else NULL. */
+static GStrv simple_words(const char *command)
 {
     GStrv words = NULL;
-    if (strpbrk(command, "|&;<>()$`\\*?[]{}#~!\n") ||
+    if (g_regex_match_simple("[|;()`\n]|(?<![<>])&", command, G_REGEX_RAW, 0) ||
         !g_shell_parse_argv(command, NULL, &words, NULL))
         return NULL;
     g_autofree char *program = g_find_program_in_path(words[0]);
-    if (strchr(words[0], '=') || g_str_equal(words[0], "time") ||
+    if (strpbrk(words[0], "=<>") || g_str_equal(words[0], "time") ||
         (!program && !strchr(words[0], '/')))
         g_clear_pointer(&words, g_strfreev);
     return words;
+}
+
+/* A shell's start-up would be timed too, so it is left out where the words mean the same without
+ * one. Failing that, it makes way for the program, as only our own child's queued time is known. */
+static void add_command(GStrvBuilder *argv, const char *command)
+{
+    g_auto(GStrv) words = simple_words(command);
+    if (words && !strpbrk(command, "<>$\\*?[]{}#~!")) {
+        g_strv_builder_addv(argv, (const char **)words);
+        return;
+    }
+    g_autofree char *script = g_strconcat(words ? "exec " : "", command, NULL);
+    /* A script of several lines stops at the first that fails. */
+    g_strv_builder_add_many(argv, "/bin/sh", strchr(command, '\n') ? "-ec" : "-c", script, NULL);
 }
 
 static GStrv supervisor_argv(const Launch *launch)
@@ -50,12 +64,7 @@ static GStrv supervisor_argv(const Launch *launch)
     g_strv_builder_add(argv, "--");
     if (launch->tool)
         g_strv_builder_addv(argv, (const char **)launch->tool);
-    g_auto(GStrv) words = plain_words(launch->command);
-    if (words)
-        g_strv_builder_addv(argv, (const char **)words);
-    else /* A script of several lines stops at the first that fails. */
-        g_strv_builder_add_many(argv, "/bin/sh", strchr(launch->command, '\n') ? "-ec" : "-c",
-                                launch->command, NULL);
+    add_command(argv, launch->command);
     return g_strv_builder_end(argv);
 }
 

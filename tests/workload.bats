@@ -94,3 +94,11 @@ EOF
     [ "$(cores serial)" = 1 ]
     [ "$(cores parallel)" = 2 ]
 }
+
+@test "a program with variables and redirections is the supervisor's own child" {
+    c_history 100 100
+    for command in './prog "$HOME" < main.c 2>&1' './prog'; do
+        run --separate-stderr perfbisect run c1..c2 --build make "${COST[@]}" --json -- "$command"
+        [ "$(sql "SELECT count(*) FROM sample WHERE job = $(field .job) AND figures LIKE '%queued-time%'")" -gt 0 ]
+    done
+}

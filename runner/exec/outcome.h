@@ -18,6 +18,8 @@ typedef struct {
     bool timed_out;
     bool parallel; /* several of its threads or processes were seen to run at once */
     double wall_seconds, user_seconds, system_seconds;
+    bool alone;            /* one thread did all the work */
+    double queued_seconds; /* how long that thread was ready to run, but had no core */
     double peak_bytes, page_faults, context_switches;
     bool counted[COUNTERS_MAX];
     double counts[COUNTERS_MAX];

@@ -28,6 +28,8 @@
 #define PARALLEL_POLL_SECONDS 0.002
 /* A shell and its child overlap for a moment as it forks; that is no parallelism. */
 #define PARALLEL_SIGHTINGS 3
+/* A thread that had this share of the processor time can hardly have waited for its own kin. */
+#define ALONE_SHARE 0.99
 
 typedef struct {
     double limit;
@@ -113,6 +115,35 @@ _Noreturn static void become_command(const Options *options, int gate)
     give_up(options->command[0]);
 }
 
+/* What the scheduler knows of a process's first thread. Zero where the kernel does not tell. */
+typedef struct {
+    double running, queued;
+} Schedule;
+
+static Schedule schedule_of(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/schedstat", process);
+    double running = 0, queued = 0;
+    FILE *file = fopen(path, "re");
+    bool known = file && fscanf(file, "%lf %lf", &running, &queued) == 2;
+    if (file)
+        fclose(file);
+    return known ? (Schedule){running / 1e9, queued / 1e9} : (Schedule){0};
+}
+
+/* Reaps the orphans that have ended, but not `child`, whose schedule would go with it. */
+static bool has_ended(pid_t child)
+{
+    for (;;) {
+        siginfo_t ended = {0};
+        waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+        if (ended.si_pid == 0 || ended.si_pid == child)
+            return ended.si_pid == child;
+        waitpid(ended.si_pid, NULL, 0);
+    }
+}
+
 /* Waits for `child` or the limit. False if we are told to stop, or our parent is gone. */
 static bool watch(const Options *options, pid_t child, int signals, double start, Outcome *outcome)
 {
@@ -132,9 +163,8 @@ static bool watch(const Options *options, pid_t child, int signals, double start
         if (fds[1].revents ||
             (read(signals, &received, sizeof received) > 0 && received.ssi_signo != SIGCHLD))
             return false;
-        for (pid_t reaped; (reaped = waitpid(-1, &outcome->status, WNOHANG)) > 0;)
-            if (reaped == child)
-                return true;
+        if (has_ended(child))
+            return true;
     }
 }
 
@@ -186,13 +216,19 @@ int main(int argc, char **argv)
     if (read(gate[0], &byte, 1) == 1)
         counters_open(options.counters, options.counter_count, child);
     Outcome outcome = {0};
+    Schedule before = schedule_of(child);
     double start = now();
     send(gate[0], "", 1, MSG_NOSIGNAL);
     bool finished = watch(&options, child, signals, start, &outcome);
     outcome.wall_seconds = now() - start;
+    Schedule after = schedule_of(child);
 
     kill(-child, SIGKILL);
+    if (finished && !outcome.timed_out)
+        waitpid(child, &outcome.status, 0);
     descendants_end();
     read_usage(&options, &outcome);
+    outcome.alone = after.running > ALONE_SHARE * (outcome.user_seconds + outcome.system_seconds);
+    outcome.queued_seconds = after.queued - before.queued;
     return finished && send(OUTCOME_FD, &outcome, sizeof outcome, MSG_NOSIGNAL) > 0 ? 0 : 1;
 }

@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "runner/cache.h"
 #include "runner/copy.h"
+#include "runner/machine.h"
 #include "runner/slurm/cluster.h"
 #include "runner/slurm/records.h"
 
@@ -14,6 +15,7 @@
 struct Farm {
     Cluster cluster;
     gboolean has_run;
+    GAsyncQueue *places; /* a token for each build that may be at the cluster at once */
     /* A thread for each node that we hold or wait for. They take Errands from `waiting`. */
     GPtrArray *holders;
     GCancellable *release;
@@ -94,6 +96,9 @@ Farm *farm_open(Runner *runner, const Slurm *slurm, GError **error)
                               .snapshot = g_build_filename(shared, id, NULL),
                               .excluded = g_string_new(NULL)};
     g_mutex_init(&farm->cluster.mutex);
+    farm->places = g_async_queue_new();
+    for (int i = 0; i < slurm->nodes; i++)
+        g_async_queue_push(farm->places, farm);
     farm->holders = g_ptr_array_new();
     farm->release = g_cancellable_new();
     farm->waiting = g_async_queue_new_full(errand_free);
@@ -119,6 +124,7 @@ void farm_close(Farm *farm)
     g_free(cluster->toolchain);
     g_string_free(cluster->excluded, TRUE);
     g_mutex_clear(&cluster->mutex);
+    g_async_queue_unref(farm->places);
     g_ptr_array_unref(farm->holders);
     g_object_unref(farm->release);
     g_async_queue_unref(farm->waiting);
@@ -141,7 +147,11 @@ Build *farm_build(Runner *runner, const BuildRequest *request, const char *key,
 {
     g_autoptr(json_object) json = cluster_request(&runner->farm->cluster, NULL);
     json_object_object_add(json, "build", record_build_request(request, key));
+    while (!g_async_queue_try_pop(runner->farm->places))
+        if (!machine_pause(cancellable, error))
+            return NULL;
     g_autoptr(json_object) result = submit(runner->farm, json, cancellable, error);
+    g_async_queue_push(runner->farm->places, runner->farm);
     if (!result)
         return NULL;
     *made = json_flag(result, "made");
