@@ -7,7 +7,7 @@ VM_MAKE = $(MAKE) $(AM_MAKEFLAGS) -C $(srcdir)/vm --no-print-directory \
 bin_SCRIPTS = pbvm
 CLEANFILES += pbvm
 EXTRA_DIST += .perfbisect.yml vm/Makefile vm/main.c vm/settings.h vm/bench vm/bytecode vm/exec \
-	vm/front vm/lib vm/runtime
+	vm/front vm/lib vm/opt vm/runtime
 
 pbvm: vm-always
 	+$(AM_V_at)$(VM_MAKE)

@@ -4,6 +4,7 @@
 #include "vm/exec/safe_point.h"
 #include "vm/front/compile.h"
 #include "vm/lib/library.h"
+#include "vm/opt/optimizer.h"
 #include "vm/runtime/debug_info.h"
 
 #include <getopt.h>
@@ -18,6 +19,11 @@ static const char usage[] =
     "       pbvm [OPTIONS] -e CODE\n"
     "\n"
     "  -O0, -O2, -Os           do not optimize; optimize (default); optimize without clones\n"
+    "  --remarks[=text|json]   print what became of each call: specialized, or why not\n"
+    "  --print-after PASS|all  print the code after a pass: resolve, infer, collect, clone,\n"
+    "                          inline, fold, prune, sweep or fuse\n"
+    "  --print-only FUNCTION   print only the functions of that name\n"
+    "  --warm-up N             optimize a function after N calls and turns of its loops\n"
     "  --list                  print the bytecode as compiled, and run nothing\n"
     "  --profile-ops           after the run, print how often each opcode and pair ran\n"
     "  --gc-stress             collect garbage after every allocation\n"
@@ -46,6 +52,32 @@ static void print_version(void)
            PBVM_TAG_BITS, PBVM_LOOP_STORES_TAG ? "store" : "keep", __VERSION__);
 }
 
+static RemarkFormat read_remark_format(const char *text)
+{
+    if (text && strcmp(text, "text") != 0 && strcmp(text, "json") != 0)
+        refuse("remarks are text or json, not ", text);
+    return text && strcmp(text, "json") == 0 ? REMARKS_JSON : REMARKS_TEXT;
+}
+
+static const char *read_pass(const char *name)
+{
+    for (int i = 0; optimizer_pass_name(i); i++)
+        if (strcmp(optimizer_pass_name(i), name) == 0)
+            return name;
+    if (strcmp(name, "all") != 0)
+        refuse("no pass is called ", name);
+    return name;
+}
+
+static int read_warm_up(const char *text)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (end == text || *end || count < 0 || count > INT32_MAX)
+        refuse("--warm-up takes a count from 0 to 2147483647, not ", text);
+    return (int)count;
+}
+
 static void apply_option(Command *command, int option)
 {
     switch (option) {
@@ -56,6 +88,18 @@ static void apply_option(Command *command, int option)
         if (strlen(optarg) != 1 || !strchr("02s", optarg[0]))
             refuse("the levels are -O0, -O2 and -Os, not -O", optarg);
         command->options.level = optarg[0];
+        break;
+    case 'r':
+        command->options.remarks = read_remark_format(optarg);
+        break;
+    case 'a':
+        command->options.print_after = read_pass(optarg);
+        break;
+    case 'f':
+        command->options.print_only = optarg;
+        break;
+    case 'w':
+        command->options.warm_up = read_warm_up(optarg);
         break;
     case 'l':
         command->lists = true;
@@ -79,23 +123,32 @@ static void apply_option(Command *command, int option)
 
 static void read_options(Command *command)
 {
-    static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'},      {"profile-ops", no_argument, NULL, 'p'},
-        {"gc-stress", no_argument, NULL, 'g'}, {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},      {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"remarks", optional_argument, NULL, 'r'},
+                                            {"print-after", required_argument, NULL, 'a'},
+                                            {"print-only", required_argument, NULL, 'f'},
+                                            {"warm-up", required_argument, NULL, 'w'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"profile-ops", no_argument, NULL, 'p'},
+                                            {"gc-stress", no_argument, NULL, 'g'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
     for (int option;
          (option = getopt_long(command->argc, command->argv, "+e:O:hv", options, NULL)) != -1;)
         apply_option(command, option);
     command->script = optind;
+    if (command->options.print_only && !command->options.print_after && !command->lists)
+        refuse("--print-only needs --print-after or --list", "");
     if (optind == command->argc && command->snippet_count == 0)
         refuse("give a file, or code with -e", "");
 }
 
-static void list_functions(const Proto *proto)
+static void list_functions(const Proto *proto, const char *only)
 {
-    listing_print_code(stdout, proto->source_code);
+    if (!only || strcmp(only, proto_label(proto)) == 0)
+        listing_print_code(stdout, proto->source_code);
     for (uint32_t i = 0; i < proto->child_count; i++)
-        list_functions(proto->children[i]);
+        list_functions(proto->children[i], only);
 }
 
 static int add_traceback(Vm *vm)
@@ -116,7 +169,7 @@ static void run_chunk(Vm *vm, const Command *command, Closure *chunk, int first)
     if (!chunk)
         error_throw(vm, vm->error);
     if (command->lists) {
-        list_functions(chunk->proto);
+        list_functions(chunk->proto, command->options.print_only);
         return;
     }
     int count = 2 + command->argc - first;
@@ -160,7 +213,8 @@ static void run_command(Vm *vm, void *data)
 int main(int argc, char **argv)
 {
     const char *snippets[argc];
-    Command command = {.options.level = '2', .argc = argc, .argv = argv, .snippets = snippets};
+    Command command = {
+        .options = {.level = '2', .warm_up = -1}, .argc = argc, .argv = argv, .snippets = snippets};
     read_options(&command);
     Vm *vm = vm_new(command.options);
     if (!vm) {

@@ -13,13 +13,11 @@ static unsigned checked_twin(unsigned op)
                                                                                           : op;
 }
 
-Fusion fusion_at(const Instruction *instruction)
+Fusion fusion_of(const Instruction *first, const Instruction *second)
 {
-    if (operands_of(instruction) & STOPS)
-        return FUSION_NONE;
     /* A check costs less than a dispatch, so a pair of checked twins will do. */
-    const unsigned firsts[] = {instruction->op, checked_twin(instruction->op)};
-    const unsigned seconds[] = {instruction[1].op, checked_twin(instruction[1].op)};
+    const unsigned firsts[] = {first->op, checked_twin(first->op)};
+    const unsigned seconds[] = {second->op, checked_twin(second->op)};
     for (int i = 0; i < 4; i++)
         if (fusions[firsts[i / 2]][seconds[i % 2]])
             return fusions[firsts[i / 2]][seconds[i % 2]];

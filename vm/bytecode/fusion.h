@@ -17,7 +17,7 @@
 typedef enum Fusion { FUSION_NONE, FUSED_PAIRS(FUSION_ENUMERATOR) FUSION_COUNT } Fusion;
 // clang-format on
 
-/* The pair that starts at `instruction`, or FUSION_NONE. */
-Fusion fusion_at(const Instruction *instruction);
+/* The pair that two neighbours make, or FUSION_NONE. */
+Fusion fusion_of(const Instruction *first, const Instruction *second);
 
 #endif

@@ -49,11 +49,12 @@ static void print_constant(FILE *out, Value constant)
     }
 }
 
-static void print_name(FILE *out, const Code *code)
+void listing_print_name(FILE *out, const Proto *proto, Signature signature)
 {
-    char signature[SIGNATURE_TEXT_SIZE];
-    signature_format(signature, code->proto, code->signature);
-    fprintf(out, code->is_clone ? " %s<%s>" : " %s", proto_label(code->proto), signature);
+    char types[SIGNATURE_TEXT_SIZE];
+    signature_format(types, proto, signature);
+    fprintf(out, signature.bits == signature_unknown().bits ? " %s" : " %s<%s>", proto_label(proto),
+            types);
 }
 
 static void print_count(FILE *out, const char *label, unsigned count)
@@ -101,22 +102,23 @@ static void print_special_operands(FILE *out, const Instruction *pc)
         print_count(out, "results", pc->c);
         break;
     case OP_TAIL_CALL:
+    case OP_TAIL_CLONE:
     case OP_RETURN:
         print_count(out, "values", pc->b);
+        break;
+    case OP_GUARD:
+        listing_print_name(out, pc->code->proto, pc->code->signature);
         break;
     default:
         break;
     }
-    if (pc->op == OP_CALL_CLONE || pc->op == OP_GUARD)
-        print_name(out, pc->code);
 }
 
-static void print_instruction(FILE *out, Code *code, int index)
+void listing_print_instruction(FILE *out, const Proto *proto, const Instruction *pc, int index,
+                               int line)
 {
-    const Instruction *pc = &code->instructions[index];
     unsigned operands = operands_of(pc);
-    fprintf(out, "%6d  [%d]\t%-12s", index, code_origins(code)[index].line,
-            opcode_info[pc->op].name);
+    fprintf(out, "%6d  [%d]\t%-12s", index, line, opcode_info[pc->op].name);
     if (operands & (SETS_A | READS_A | SPANS) && pc->op != OP_GUARD)
         fprintf(out, " r%d", register_at(pc->a));
     if (operands & READS_B)
@@ -124,27 +126,33 @@ static void print_instruction(FILE *out, Code *code, int index)
     if (operands & READS_C)
         fprintf(out, " r%d", register_at(pc->c));
     if (operands & HAS_UPVALUE)
-        fprintf(out, " ^%s", code->proto->captures[register_at(pc->b)].name->text);
+        fprintf(out, " ^%s", proto->captures[register_at(pc->b)].name->text);
     if (operands & HAS_FIELD)
         print_string(out, pc->k.string);
     if (operands & HAS_CONSTANT)
         print_constant(out, instruction_constant(pc));
     print_special_operands(out, pc);
     if (operands & HAS_YES)
-        fprintf(out, " -> %d", index + pc->yes / (int)sizeof(Instruction));
+        fprintf(out, " -> %d", pc->yes);
     if (operands & HAS_NO)
-        fprintf(out, " else %d", index + pc->no / (int)sizeof(Instruction));
-    fputc('\n', out);
+        fprintf(out, " else %d", pc->no);
+}
+
+void listing_print_heading(FILE *out, const Proto *proto, Signature signature, int registers)
+{
+    fputs("function", out);
+    listing_print_name(out, proto, signature);
+    fprintf(out, " (line %d, %d%s parameters, %d registers, %d upvalues)\n", proto->first_line,
+            proto->parameter_count, proto->is_vararg ? "+" : "", registers, proto->capture_count);
 }
 
 void listing_print_code(FILE *out, Code *code)
 {
     const Proto *proto = code->proto;
-    fputs("function", out);
-    print_name(out, code);
-    fprintf(out, " (line %d, %d%s parameters, %d registers, %d upvalues)\n", proto->first_line,
-            proto->parameter_count, proto->is_vararg ? "+" : "", register_at(proto->frame_bytes),
-            proto->capture_count);
-    for (uint32_t i = 0; i < code->count; i++)
-        print_instruction(out, code, (int)i);
+    listing_print_heading(out, proto, code->signature, register_at(proto->frame_bytes));
+    for (int i = 0; i < (int)code->count; i++) {
+        Instruction instruction = code_decode(code, i);
+        listing_print_instruction(out, proto, &instruction, i, code_origins(code)[i].line);
+        fputc('\n', out);
+    }
 }

@@ -113,11 +113,14 @@ typedef enum Operator {
     X(CALL_CLONE,   SPANS)                             /* a CALL that enters the clone `code` */ \
     X(TAIL_CALL,    SPANS)                             /* builtins go on to a RETURN_OPEN */ \
     X(TAIL_OPEN,    SPANS) \
+    X(TAIL_CLONE,   SPANS | STOPS) \
     X(RETURN_NONE,  STOPS) \
+    X(RETURN_K,     HAS_CONSTANT | STOPS) \
     X(RETURN_ONE,   READS_A | STOPS) \
     X(RETURN,       SPANS | STOPS)                     /* b values from R[a] on */ \
     X(RETURN_OPEN,  SPANS | STOPS) \
     X(GUARD,        SPANS)                             /* enters `code` if b tags match k */ \
+    X(LOOP_ENTRY,   HAS_YES | STOPS)                   /* marks the loop that was compiled at k */ \
     X(BUILTIN,      STOPS)                             /* stub: runs the frame's builtin */ \
     X(AWAIT,        STOPS)                             /* stub: stands for a call from C */ \
     X(CONTINUE,     STOPS)                             /* stub: follows AWAIT, takes the results */

@@ -8,6 +8,16 @@ static bool is_float_mode(unsigned mode)
     return mode == MODE_GUESS_FLOAT || mode == MODE_KNOWN_FLOAT;
 }
 
+Instruction code_decode(const Code *code, int index)
+{
+    Instruction instruction = code->instructions[index];
+    if (operands_of(&instruction) & HAS_YES)
+        instruction.yes = index + instruction.yes / (int)sizeof(Instruction);
+    if (operands_of(&instruction) & HAS_NO)
+        instruction.no = index + instruction.no / (int)sizeof(Instruction);
+    return instruction;
+}
+
 Value instruction_constant(const Instruction *instruction)
 {
     Tag tag = instruction->c & CONSTANT_TAG_MASK;

@@ -29,6 +29,10 @@ enum {
     TAG_UNKNOWN = TAG_COUNT,   /* in a signature or a capture: it can be anything */
 };
 
+enum {
+    NUMERIC_LOOP_REGISTERS = 3 /* variable, limit, step */
+};
+
 /* The registers of a generic `for`, after that of its function. */
 enum {
     EACH_STATE = 1,
@@ -96,15 +100,21 @@ typedef union Signature {
     int64_t bits;
 } Signature;
 
+typedef enum CodeKind {
+    CODE_PLAIN,     /* as compiled, or not yet complete */
+    CODE_OPTIMIZED, /* for its signature: a clone, unless that relies on nothing */
+    CODE_GUARDS,    /* only chooses among the optimized bodies */
+} CodeKind;
+
 /* One body of a function: as compiled, as optimized, or a clone. All use the same registers for
  * the same variables. `count` origins follow the instructions. */
 struct Code {
     Code *next;
     Proto *proto;
     uint32_t count;
-    bool is_clone;
-    bool is_linked;
-    uint8_t result_tag; /* of the first result, if all returns agree; else TAG_UNKNOWN */
+    uint8_t kind;
+    bool can_inline;
+    int checks; /* how much it leaves to run time; see opt/guards.h */
     Signature signature;
     Instruction sentinel; /* never runs: it lets every instruction look at the one before it */
     Instruction instructions[];
@@ -132,6 +142,22 @@ typedef struct Annotations {
     Signature signatures[CLONE_LIMIT];
 } Annotations;
 
+enum {
+    RESULT_LIMIT = 8
+};
+
+/* What the optimizer has found out about a function. */
+typedef struct Findings {
+    Signature seen[CLONE_LIMIT]; /* in the calls before it was optimized */
+    Signature result_signatures[RESULT_LIMIT];
+    uint8_t result_tags[RESULT_LIMIT];
+    uint8_t seen_count, result_count;
+    bool is_surveyed;
+    uint8_t typed_parameters; /* a bit for each; this and the next are for opt/survey.h */
+    uint16_t return_count;
+    Code *loop_body; /* for frames that were in a loop when it was optimized */
+} Findings;
+
 struct Proto {
     Instruction *entry;
     uint32_t frame_bytes;
@@ -140,8 +166,9 @@ struct Proto {
     uint8_t capture_count;
     bool is_vararg;
     bool has_loop;
-    bool is_optimized;
-    uint8_t calls; /* counted until the function is optimized */
+    bool is_linked;
+    bool is_settled; /* `entry` will not change again */
+    int32_t warm_up; /* calls and turns of loops to go until it is optimized */
     int32_t first_line, last_line;
     uint32_t child_count, name_count;
     Code *source_code; /* as compiled */
@@ -152,6 +179,7 @@ struct Proto {
     String *name; /* as declared, or NULL */
     String *chunk_name;
     Annotations annotations;
+    Findings findings;
 };
 
 ALWAYS_INLINE uint16_t offset_of_register(int index)
@@ -188,6 +216,9 @@ static inline size_t code_size(size_t count)
 {
     return sizeof(Code) + count * (sizeof(Instruction) + sizeof(Origin));
 }
+
+/* A copy of an instruction, with its jumps as indexes. */
+Instruction code_decode(const Code *code, int index);
 
 /* The constant of an instruction with HAS_CONSTANT, as the source has it. */
 Value instruction_constant(const Instruction *instruction);

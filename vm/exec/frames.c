@@ -24,12 +24,12 @@ static void split_off_varargs(Vm *vm, const Proto *proto)
 
 static void enter_closure(Vm *vm, Proto *proto)
 {
+    if (UNLIKELY(!proto->is_settled))
+        link_prepare(vm, proto);
     stack_reserve(vm, (size_t)register_at(proto->frame_bytes) +
                           (proto->is_vararg ? proto->parameter_count + FRAME_HEADER : 0));
     while (vm->top < vm->base + proto->parameter_count)
         vm->top++->tag = TAG_NIL;
-    if (UNLIKELY(!proto->is_optimized))
-        link_prepare(vm, proto, vm->base);
     if (proto->is_vararg)
         split_off_varargs(vm, proto);
     vm->pc = proto->entry;

@@ -8,8 +8,9 @@
 /* Links the stubs. Called once for a Vm. */
 void link_stubs(Vm *vm);
 
-/* Makes proto->entry ready for a call with `arguments`, one for each parameter. */
-void link_prepare(Vm *vm, Proto *proto, const Value *arguments);
+/* Makes proto->entry ready for the call whose arguments lie from vm->base to vm->top. The frame
+ * that it needs may grow. */
+void link_prepare(Vm *vm, Proto *proto);
 
 /* Changes the mode of a linked instruction. */
 void link_set_mode(Vm *vm, Instruction *instruction, Mode mode);

@@ -128,17 +128,32 @@ HANDLER(tail_call_uncached)
     DELEGATE(tail_call_slowly);
 }
 
+ALWAYS_INLINE void replace_frame(Value *base, const Value *function, size_t argument_count)
+{
+    frame_function(base)->as = function->as;
+    frame_link(base)->is_tail_call = true;
+    for (size_t i = 0; i < argument_count; i++)
+        value_copy(&base[i], &function[FRAME_HEADER + i]);
+}
+
 OPCODE(TAIL_CALL)
 {
     const Value *function = RA;
     if (UNLIKELY(function->tag != TAG_CLOSURE || function->as.closure->proto != pc->k.proto ||
                  !has_room_for(vm, base, pc->k.proto)))
         DELEGATE(tail_call_uncached);
-    frame_function(base)->as = function->as;
-    frame_link(base)->is_tail_call = true;
-    for (size_t i = 0, count = pc->b; i < count; i++)
-        value_copy(&base[i], &function[FRAME_HEADER + i]);
+    replace_frame(base, function, pc->b);
     DISPATCH(pc->entry);
+}
+
+OPCODE(TAIL_CLONE)
+{
+    const Value *function = RA;
+    if (!has_room_for(vm, base, pc->k.proto))
+        DELEGATE(tail_call_slowly);
+    base = frame_outer_base(base);
+    replace_frame(base, function, pc->b);
+    DISPATCH(pc->code->instructions);
 }
 
 OPCODE(TAIL_OPEN)
@@ -183,6 +198,22 @@ OPCODE(RETURN_ONE)
     DISPATCH(call + 1);
 }
 
+HANDLER(return_constant_and_nils)
+{
+    value_store(RA, (Value){pc->k, (Tag)pc->c});
+    DELEGATE(return_several);
+}
+
+OPCODE(RETURN_K)
+{
+    Instruction *call = frame_link(base)->call;
+    if (UNLIKELY(call->c > 1))
+        DELEGATE(return_constant_and_nils);
+    value_store(frame_function(base), (Value){pc->k, (Tag)pc->c});
+    base = frame_linked_base(base);
+    DISPATCH(call + 1);
+}
+
 OPCODE(GUARD)
 {
     const uint8_t *tags = (const uint8_t *)&pc->k;
@@ -210,6 +241,11 @@ STEP(CLOSE, close_slowly)
 OPCODE(AWAIT)
 {
     __builtin_trap(); /* links point at it, but nothing runs it */
+}
+
+OPCODE(LOOP_ENTRY)
+{
+    __builtin_trap(); /* only a marker */
 }
 
 OPCODE(CONTINUE)

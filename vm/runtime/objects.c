@@ -26,7 +26,6 @@ Code *code_new(Vm *vm, Proto *proto, const Instruction *instructions, const Orig
     *code = (Code){.next = proto->bodies,
                    .proto = proto,
                    .count = (uint32_t)count,
-                   .result_tag = TAG_UNKNOWN,
                    .signature = signature_unknown()};
     proto->bodies = code;
     for (int32_t i = 0; i < (int32_t)count; i++) {

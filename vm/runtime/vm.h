@@ -60,8 +60,18 @@ typedef struct Finalizable {
     bool is_due;
 } Finalizable;
 
+typedef enum RemarkFormat {
+    REMARKS_OFF,
+    REMARKS_TEXT,
+    REMARKS_JSON
+} RemarkFormat;
+
 typedef struct Options {
-    char level; /* of optimization: '0', '2' or 's' */
+    char level;  /* of optimization: '0', '2' or 's' */
+    int warm_up; /* calls and turns before a function is optimized; negative: by its size */
+    RemarkFormat remarks;
+    const char *print_after; /* a pass, "all" or NULL */
+    const char *print_only;  /* a function or NULL */
     bool profile_ops;
     bool gc_stress;
 } Options;
