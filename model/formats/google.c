@@ -19,6 +19,11 @@ static gboolean says(json_object *row, const char *key, const char *word)
     return text && g_ascii_strcasecmp(text, word) == 0;
 }
 
+static const char *name_of(json_object *row)
+{
+    return member_text(row, member(row, "run_name") ? "run_name" : "name");
+}
+
 static gboolean read_counters(Reader *reader, json_object *row, const char *name, GError **error)
 {
     json_object_object_foreach (row, key, value) {
@@ -57,7 +62,7 @@ static gboolean read_row(Reader *reader, json_object *row, const char *name, GEr
 static gboolean is_sample(Reader *reader, json_object *row, const char *name, GHashTable *seen)
 {
     if (says(row, "run_type", "aggregate"))
-        return says(row, "aggregate_name", "median") && !g_hash_table_contains(seen, name);
+        return says(row, "aggregate_name", "median") && g_hash_table_add(seen, (char *)name);
     if (member(row, "big_o") || member(row, "rms"))
         return FALSE;
     g_hash_table_add(seen, (char *)name);
@@ -75,11 +80,16 @@ static gboolean read_document(Reader *reader, json_object *document, GError **er
     json_object *rows = member(document, "benchmarks");
     for (size_t i = 0; i < json_length(rows); i++) {
         json_object *row = json_at(rows, i);
-        const char *name = member_text(row, member(row, "run_name") ? "run_name" : "name");
+        const char *name = name_of(row);
         if (!name && member(row, "real_time"))
             return fail(error, PB_ERROR_INVALID, "Row %zu of the results has no name.", i + 1);
         if (name && is_sample(reader, row, name, seen) && !read_row(reader, row, name, error))
             return FALSE;
+    }
+    for (size_t i = 0; i < json_length(rows); i++) {
+        json_object *row = json_at(rows, i);
+        if (member(row, "real_time") && g_hash_table_add(seen, (char *)name_of(row)))
+            reader_note(reader, "%.200s has only aggregates, and no median.", name_of(row));
     }
     return TRUE;
 }

@@ -147,6 +147,9 @@ TEST(google_benchmark)
            "{\"benchmarks\": [{\"name\": \"A\", \"skipped\": true, \"skip_message\": \"no GPU\", "
            "\"real_time\": 0}]}",
            "A did not run: no GPU");
+    refuse(&format,
+           "{\"benchmarks\": [{\"name\": \"A\", \"run_type\": \"aggregate\", \"real_time\": 1}]}",
+           "A has only aggregates");
 }
 
 TEST(go)
@@ -175,6 +178,9 @@ TEST(bencher)
            "a latency 2.5e-07 s;a throughput 8 ops/s^;b Hits 0 ;");
     expect(&(Benchmark){.format = "bencher", .metric = "Hits", .better = "higher", .unit = "hits"},
            text, "a latency 2.5e-07 s;a throughput 8 ops/s^;b Hits 0 hits^;");
+    expect(&(Benchmark){.format = "bencher"},
+           "{\"a\": {\"z\": {\"value\": 1}, \"b\": {\"value\": 2}, \"latency\": {\"value\": 3}}}",
+           "a latency 3e-09 s;a b 2 ;a z 1 ;");
     refuse(&(Benchmark){.format = "bencher"}, "{\"a\": {\"latency\": {\"value\": null}}}",
            "no value");
     refuse(&(Benchmark){.format = "bencher"}, "{\"a\": {\"x\": {\"value\": 99999999999999999999}}}",
@@ -187,9 +193,10 @@ TEST(github_action_benchmark)
     const char *text =
         "[\n{\"name\": \"a\", \"unit\": \"req/s\", \"value\": \"70\", \"range\": \"5%\"},\n"
         "{\"Name\": \"b\", \"Unit\": \"MB\", \"Value\": 3}]";
-    expect(&format, text, "a value 70 req/s^;b value 3 MB;");
-    expect_exactly(&(Benchmark){.format = "customBiggerIsBetter"}, text,
-                   "a value 70 req/s^;b value 3 MB^;");
+    expect(&format, text, "a value 70 req/s^;b value 3 MB^;");
+    const char *size = "[{\"name\": \"b\", \"unit\": \"MB\", \"value\": 3}]";
+    expect(&format, size, "b value 3 MB;");
+    expect_exactly(&(Benchmark){.format = "customBiggerIsBetter"}, size, "b value 3 MB^;");
     expect(&format, "[{\"name\": \"a\", \"unit\": \"ns/iter\", \"value\": 5}]", "a time 5e-09 s;");
     refuse(&format, "[{\"name\": \"a\", \"unit\": \"B\", \"value\": \"\"}]", "no value");
     refuse(&format, "[{\"name\": \"a\", \"unit\": \"B\", \"value\": 1,234}]", "broken");
