@@ -14,6 +14,7 @@ static const char private_settings[] = "[core]\n"
                                        "\tbare = false\n"
                                        "\tfilemode = true\n"
                                        "\tsymlinks = true\n"
+                                       "\tignorecase = false\n"
                                        "\tautocrlf = false\n"
                                        "\teol = lf\n"
                                        "\tattributesfile = /dev/null\n"
@@ -114,7 +115,7 @@ typedef struct {
     char *folder; /* with no link in it */
     time_t time;  /* of every file */
     git_index *index;
-    gboolean filtered; /* it may ask for filters */
+    gboolean filtered; /* it may ask for filters or encodings */
 } Checkout;
 
 static gboolean check_out(Repo *repo, const CommitId *commit, const char *folder, time_t time,
@@ -136,18 +137,28 @@ static gboolean check_out_submodule(const Checkout *checkout, const git_index_en
                        check_out(module, &wanted, inside, checkout->time, error));
 }
 
+static const char *attribute(const Checkout *checkout, const char *path, const char *name)
+{
+    const char *value = NULL;
+    return checkout->filtered &&
+                   git_attr_get(&value, git_index_owner(checkout->index), GIT_ATTR_CHECK_INDEX_ONLY,
+                                path, name) == 0 &&
+                   git_attr_value(value) == GIT_ATTR_VALUE_STRING
+               ? value
+               : NULL;
+}
+
 static gboolean run_filter(const Checkout *checkout, git_index_entry *entry, GError **error)
 {
-    const char *filter = NULL;
-    if (!checkout->filtered ||
-        git_attr_get(&filter, git_index_owner(checkout->index), GIT_ATTR_CHECK_INDEX_ONLY,
-                     entry->path, "filter") != 0 ||
-        git_attr_value(filter) != GIT_ATTR_VALUE_STRING)
+    gboolean encoded = attribute(checkout, entry->path, "working-tree-encoding") != NULL;
+    const char *filter = attribute(checkout, entry->path, "filter");
+    if (!filter && !encoded)
         return TRUE;
     /* Without the filter's settings, `git describe --dirty` would see a changed file. */
     entry->flags |= GIT_INDEX_ENTRY_VALID;
     return check_inside(checkout->folder, entry->path, error) &&
-           filter_smudge(checkout->repo, filter, entry, checkout->folder, error);
+           (filter ? filter_smudge(checkout->repo, filter, entry, checkout->folder, error)
+                   : filter_encode(entry, checkout->folder, error));
 }
 
 /* Left in the order of their writing, files would seem newer than what was generated from them and
@@ -180,6 +191,11 @@ static gboolean complete(const Checkout *checkout, GError **error)
            fail_git(error, PB_ERROR_FAILED, "write the index in %s", checkout->folder);
 }
 
+static gboolean blob_holds(const git_blob *blob, const char *text)
+{
+    return memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), text, strlen(text)) != NULL;
+}
+
 /* Looking up each file's attributes is slow, and most projects name no filter. */
 static gboolean names_filters(git_index *index)
 {
@@ -188,7 +204,7 @@ static gboolean names_filters(git_index *index)
         g_autoptr(git_blob) blob = NULL;
         if (g_str_has_suffix(entry->path, ".gitattributes") &&
             git_blob_lookup(&blob, git_index_owner(index), &entry->id) == 0 &&
-            memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), "filter=", strlen("filter=")))
+            (blob_holds(blob, "filter=") || blob_holds(blob, "working-tree-encoding=")))
             return TRUE;
     }
     return FALSE;

@@ -6,17 +6,78 @@
 /* Larger files are generated, and slow to compare. */
 #define MAX_FILE_BYTES (4 << 20)
 
+static gboolean add_changes(Repo *repo, const char *prefix, const git_tree *const trees[2],
+                            GPtrArray *paths, GError **error);
+
+/* The two entries have one name. Either may be NULL; otherwise both or neither are folders. */
+static gboolean add_change(Repo *repo, const char *prefix, const git_tree_entry *const entries[2],
+                           GPtrArray *paths, GError **error)
+{
+    if (entries[0] && entries[1] &&
+        git_oid_equal(git_tree_entry_id(entries[0]), git_tree_entry_id(entries[1])) &&
+        git_tree_entry_filemode(entries[0]) == git_tree_entry_filemode(entries[1]))
+        return TRUE;
+    const git_tree_entry *entry = entries[0] ? entries[0] : entries[1];
+    if (git_tree_entry_type(entry) != GIT_OBJECT_TREE) {
+        g_ptr_array_add(paths, g_strconcat(prefix, git_tree_entry_name(entry), NULL));
+        return TRUE;
+    }
+    git_tree *trees[2] = {NULL};
+    gboolean ok = TRUE;
+    for (int side = 0; side < 2 && ok; side++)
+        ok = !entries[side] ||
+             (trees[side] = (git_tree *)repo_object(repo, git_tree_entry_id(entries[side]),
+                                                    GIT_OBJECT_TREE, error));
+    g_autofree char *folder = g_strconcat(prefix, git_tree_entry_name(entry), "/", NULL);
+    ok = ok && add_changes(repo, folder, (const git_tree *const *)trees, paths, error);
+    git_tree_free(trees[0]);
+    git_tree_free(trees[1]);
+    return ok;
+}
+
+/* Enters only the folders that differ, where libgit2's own comparison visits every file. */
+static gboolean add_changes(Repo *repo, const char *prefix, const git_tree *const trees[2],
+                            GPtrArray *paths, GError **error)
+{
+    for (size_t from = 0, to = 0;;) {
+        const git_tree_entry *older = trees[0] ? git_tree_entry_byindex(trees[0], from) : NULL;
+        const git_tree_entry *newer = trees[1] ? git_tree_entry_byindex(trees[1], to) : NULL;
+        if (!older && !newer)
+            return TRUE;
+        int order = !older ? 1 : !newer ? -1 : git_tree_entry_cmp(older, newer);
+        const git_tree_entry *entries[] = {order <= 0 ? older : NULL, order >= 0 ? newer : NULL};
+        if (!add_change(repo, prefix, entries, paths, error))
+            return FALSE;
+        from += order <= 0;
+        to += order >= 0;
+    }
+}
+
+GStrv repo_changed_paths(Repo *repo, const CommitId *older, const CommitId *newer, GError **error)
+{
+    REPO_LOCKED(repo);
+    g_autoptr(git_tree) from = repo_tree(repo, older, error);
+    g_autoptr(git_tree) to = from ? repo_tree(repo, newer, error) : NULL;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!to || !add_changes(repo, "", (const git_tree *[]){from, to}, paths, error))
+        return NULL;
+    g_ptr_array_add(paths, NULL);
+    return (GStrv)g_ptr_array_steal(paths, NULL);
+}
+
 git_diff *repo_compare(Repo *repo, const CommitId *older, const CommitId *newer,
                        gboolean with_content, GError **error)
 {
-    g_autoptr(git_tree) from = repo_tree(repo, older, error);
+    g_auto(GStrv) paths = repo_changed_paths(repo, older, newer, error);
+    g_autoptr(git_tree) from = paths ? repo_tree(repo, older, error) : NULL;
     g_autoptr(git_tree) to = from ? repo_tree(repo, newer, error) : NULL;
     if (!to || (with_content && !repo_fetch_files(repo, git_tree_id(from), git_tree_id(to), error)))
         return NULL;
 
     git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
-    options.flags = GIT_DIFF_INCLUDE_TYPECHANGE;
+    options.flags = GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_DISABLE_PATHSPEC_MATCH;
+    options.pathspec = (git_strarray){paths, g_strv_length(paths)};
     options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
     options.max_size = MAX_FILE_BYTES;
     git_diff_find_options renames = {.version = GIT_DIFF_FIND_OPTIONS_VERSION,
@@ -28,18 +89,6 @@ git_diff *repo_compare(Repo *repo, const CommitId *older, const CommitId *newer,
         return NULL;
     }
     return g_steal_pointer(&diff);
-}
-
-GStrv repo_changed_paths(Repo *repo, const CommitId *older, const CommitId *newer, GError **error)
-{
-    REPO_LOCKED(repo);
-    g_autoptr(git_diff) diff = repo_compare(repo, older, newer, FALSE, error);
-    if (!diff)
-        return NULL;
-    GStrv paths = g_new0(char *, git_diff_num_deltas(diff) + 1);
-    for (size_t i = 0; i < git_diff_num_deltas(diff); i++)
-        paths[i] = g_strdup(git_diff_get_delta(diff, i)->new_file.path);
-    return paths;
 }
 
 static void hunk_clear(gpointer data)

@@ -1,4 +1,5 @@
-/* Smudge filters, LFS above all, which libgit2 does not run. */
+/* Smudge filters, LFS above all, and encodings: what libgit2 leaves undone in a checked-out file.
+ */
 #include "repo/internal.h"
 
 #include <gio/gio.h>
@@ -27,7 +28,7 @@ static gboolean copy_content(const char *from, const char *to, GError **error)
            fail(error, PB_ERROR_FAILED, "Cannot write %s: %s.", to, cause->message);
 }
 
-/* The user's command for the filter, or NULL where git would leave the file as it is stored. */
+/* The user's command for the filter, or NULL. */
 static char *smudge_command(Repo *repo, const char *name, const char *path)
 {
     g_autofree char *key = g_strdup_printf("filter.%s.smudge", name);
@@ -75,13 +76,50 @@ static gboolean smudge_lfs(Repo *repo, GBytes *stored, const char *path, const c
                       stored, file, error);
 }
 
+/* Has git write the file again, with `env` (or NULL) added to its environment. */
+static gboolean write_with_git(const git_index_entry *entry, const char *folder,
+                               const char *const *env, GError **error)
+{
+    g_autofree char *file = g_build_filename(folder, entry->path, NULL);
+    g_autofree char *object = g_strconcat("HEAD:", entry->path, NULL);
+    Command command = {
+        .folder = folder, .env = env, .output_file = file, .code = PB_ERROR_NOT_FOUND};
+    if (truncate(file, 0) != 0)
+        return fail_errno(error, "write", file);
+    if (command_succeeds(&command, ARGS("git", "cat-file", "--filters", object), error))
+        return TRUE;
+    g_prefix_error(error, "Cannot get the content of %s: ", entry->path);
+    return FALSE;
+}
+
+gboolean filter_encode(const git_index_entry *entry, const char *folder, GError **error)
+{
+    return write_with_git(entry, folder, NULL, error);
+}
+
+/* A filter that has only a `process` command speaks a protocol that git knows. */
+static gboolean smudge_by_process(Repo *repo, const char *name, const git_index_entry *entry,
+                                  const char *folder, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("filter.%s.process", name);
+    g_autofree char *process = repo_setting(repo, key);
+    if (!process || !*process)
+        return TRUE;
+    g_autofree char *set_key = g_strconcat("GIT_CONFIG_KEY_0=", key, NULL);
+    g_autofree char *set_value = g_strconcat("GIT_CONFIG_VALUE_0=", process, NULL);
+    g_autofree char *require = g_strdup_printf("GIT_CONFIG_KEY_1=filter.%s.required", name);
+    return write_with_git(
+        entry, folder,
+        ARGS("GIT_CONFIG_COUNT=2", set_key, set_value, require, "GIT_CONFIG_VALUE_1=true"), error);
+}
+
 gboolean filter_smudge(Repo *repo, const char *name, const git_index_entry *entry,
                        const char *folder, GError **error)
 {
     gboolean lfs = g_str_equal(name, "lfs");
     g_autofree char *script = lfs ? NULL : smudge_command(repo, name, entry->path);
     if (!lfs && !script)
-        return TRUE;
+        return smudge_by_process(repo, name, entry, folder, error);
 
     g_autofree char *file = g_build_filename(folder, entry->path, NULL);
     char *text;

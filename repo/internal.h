@@ -36,7 +36,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb_object, git_odb_object_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_patch, git_patch_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_remote, git_remote_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_revwalk, git_revwalk_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
@@ -145,3 +144,5 @@ Repo *submodule_open(Repo *repo, const CommitId *commit, const char *path, const
 /* Gives `entry` of a checkout, which has the attribute filter=`name`, its real content. */
 gboolean filter_smudge(Repo *repo, const char *name, const git_index_entry *entry,
                        const char *folder, GError **error);
+/* Likewise for one that has the attribute working-tree-encoding. */
+gboolean filter_encode(const git_index_entry *entry, const char *folder, GError **error);

@@ -40,49 +40,28 @@ int mirror_lock(const char *folder, GError **error)
     return paths_make_folder(parent, error) ? paths_lock(file, LOCK_EX, error) : -1;
 }
 
-static gboolean fetch_with_libgit2(git_repository *git, const char *url)
+/* git knows the user's credential helpers, SSH settings and shallow remotes, and libgit2 none of
+ * them. By the name "origin", a password in the URL stays out of the list of processes. */
+static gboolean fetch_origin(const char *folder, GError **error)
 {
-    char *refspecs[] = {BRANCHES, TAGS};
-    git_fetch_options options;
-    git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
-    options.prune = GIT_FETCH_PRUNE;
-    options.update_fetchhead = 0;
-    options.proxy_opts.type = GIT_PROXY_AUTO;
-    g_autoptr(git_remote) remote = NULL;
-    g_auto(git_buf) head = {0};
-    if (git_remote_create_anonymous(&remote, git, url) != 0 ||
-        git_remote_fetch(remote, &(git_strarray){refspecs, G_N_ELEMENTS(refspecs)}, &options,
-                         NULL) != 0)
-        return FALSE;
-    return git_remote_default_branch(&head, remote) != 0 ||
-           git_repository_set_head(git, head.ptr) == 0;
-}
-
-/* git knows the user's credential helpers and SSH settings, which libgit2 does not. */
-static gboolean fetch_with_git(git_repository *git, const char *url, GError **error)
-{
-    Command command = {.folder = git_repository_path(git)};
+    Command command = {.folder = folder};
     if (!command_succeeds(&command,
                           ARGS("git", "fetch", "--quiet", "--prune", "--update-shallow",
-                               "--no-write-fetch-head", "--", url, BRANCHES, TAGS),
+                               "--no-write-fetch-head", "origin", BRANCHES, TAGS),
                           error))
         return FALSE;
     g_autofree char *listing =
-        command_run(&command, ARGS("git", "ls-remote", "--symref", "--", url, "HEAD"), error);
-    if (listing && g_str_has_prefix(listing, "ref: ")) {
-        listing[strcspn(listing, "\t")] = '\0';
-        git_repository_set_head(git, listing + strlen("ref: "));
-    }
-    return listing != NULL;
+        command_run(&command, ARGS("git", "ls-remote", "--symref", "origin", "HEAD"), error);
+    if (!listing || !g_str_has_prefix(listing, "ref: "))
+        return listing != NULL;
+    listing[strcspn(listing, "\t")] = '\0';
+    return command_succeeds(
+        &command, ARGS("git", "symbolic-ref", "--", "HEAD", listing + strlen("ref: ")), error);
 }
 
 static gboolean fetch(const char *folder, const char *url, GError **error)
 {
-    g_autoptr(git_repository) git = NULL;
-    if (git_repository_open_bare(&git, folder) != 0)
-        return fail_git(error, PB_ERROR_FAILED, "open the mirror %s", folder);
-    gboolean anonymous = g_regex_match_simple("^(https?|git)://", url, G_REGEX_RAW, 0);
-    if ((anonymous && fetch_with_libgit2(git, url)) || fetch_with_git(git, url, error))
+    if (fetch_origin(folder, error))
         return TRUE;
     g_autofree char *shown = url_without_login(url);
     g_prefix_error(error, "Cannot fetch %s: ", shown);

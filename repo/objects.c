@@ -89,6 +89,8 @@ gboolean repo_resolve(Repo *repo, const char *revision, CommitId *out, GError **
     if (status == GIT_EAMBIGUOUS && strlen(revision) >= GIT_OID_MINPREFIXLEN)
         return fail(error, PB_ERROR_INVALID, "\"%s\" names several objects. Give more of the id.",
                     revision);
+    if (status == GIT_ERROR)
+        return fail_git(error, PB_ERROR_INVALID, "resolve \"%s\" in %s", revision, repo->location);
     if (status != 0)
         return fail(error, PB_ERROR_NOT_FOUND, "There is no revision \"%s\" in %s.%s", revision,
                     repo->location,

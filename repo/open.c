@@ -2,6 +2,7 @@
 #include "model/paths.h"
 #include "repo/internal.h"
 
+#include <git2/sys/repository.h>
 #include <glib/gstdio.h>
 
 /* Enough for the trees that neighbouring commits share. libgit2's own limit is 256 MB. */
@@ -11,10 +12,13 @@
 
 static gpointer set_up_libgit2(gpointer unused G_GNUC_UNUSED)
 {
-    const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+    const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects",
+                                "objectformat"};
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)OBJECT_CACHE_BYTES);
+    /* By itself it keeps no tree of over about a hundred entries. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)OBJECT_CACHE_BYTES);
     /* A grafted commit does not match its id, and its stored form must not linger in the cache. */
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_COMMIT, (size_t)0);
@@ -52,13 +56,7 @@ char *repo_setting(Repo *repo, const char *key)
 
 static void explain_refusal(int status, const char *folder, GError **error)
 {
-    const git_error *last = git_error_last();
-    if (last && strstr(last->message, "extensions.objectformat"))
-        g_set_error(error, PB_ERROR, PB_ERROR_INVALID,
-                    "%s uses SHA-256 ids, which libgit2 cannot read. Make a SHA-1 copy: "
-                    "git init COPY && git fast-export --all | git -C COPY fast-import",
-                    folder);
-    else if (status == GIT_ENOTFOUND)
+    if (status == GIT_ENOTFOUND)
         g_set_error(error, PB_ERROR, PB_ERROR_NOT_FOUND,
                     "%s is not in a git repository that you can read. Go to a clone of the "
                     "project first.",
@@ -99,6 +97,13 @@ static gboolean read_settings(Repo *repo, GError **error)
     if (git_repository_config(&config, repo->git) != 0)
         return fail_git(error, PB_ERROR_INVALID, "read the settings of %s", repo->git_folder);
 
+    g_autofree char *hash = config_value(config, "extensions.objectFormat");
+    if (hash && !g_str_equal(hash, "sha1"))
+        return fail(error, PB_ERROR_INVALID,
+                    "%s uses SHA-256 ids, which libgit2 cannot read. Make a SHA-1 copy: "
+                    "git init COPY && git fast-export --all | git -C COPY fast-import",
+                    repo->git_folder);
+
     int per_tree = 0;
     g_autofree char *file = g_build_filename(repo->git_folder, "config.worktree", NULL);
     if (git_config_get_bool(&per_tree, config, "extensions.worktreeConfig") == 0 && per_tree &&
@@ -134,6 +139,14 @@ static gboolean add_own_objects(Repo *repo, GError **error)
     return TRUE;
 }
 
+/* libgit2 looks for attributes in the index, and cannot read a split or a sparse one. */
+static gboolean ignore_index(Repo *repo, GError **error)
+{
+    g_autoptr(git_index) empty = NULL;
+    return (git_index_new(&empty) == 0 && git_repository_set_index(repo->git, empty) == 0) ||
+           fail_git(error, PB_ERROR_FAILED, "open %s", repo->location);
+}
+
 static Repo *open_folder(const char *folder, unsigned flags, GError **error)
 {
     g_autoptr(Repo) repo = g_new0(Repo, 1);
@@ -146,7 +159,7 @@ static Repo *open_folder(const char *folder, unsigned flags, GError **error)
     repo->git_folder = g_canonicalize_filename(git_repository_path(repo->git), NULL);
     repo->common_folder = g_canonicalize_filename(git_repository_commondir(repo->git), NULL);
     if (!read_settings(repo, error) || !check_owner(repo, error) || !add_own_objects(repo, error) ||
-        !grafts_install(repo, error))
+        !ignore_index(repo, error) || !grafts_install(repo, error))
         return NULL;
     return g_steal_pointer(&repo);
 }

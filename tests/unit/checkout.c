@@ -155,6 +155,20 @@ TEST(the_users_own_filters_run)
        "A-Z';"
        "echo 'file filter=loud' > .gitattributes; save a");
     expect_checkout("r", "a", "cat file", "A");
+
+    sh("cd r; git config --unset filter.loud.smudge; git config filter.loud.process false");
+    g_autoptr(Repo) repo = opened("r");
+    CommitId a = resolved(repo, "a");
+    GError *error = NULL;
+    assert_false(repo_check_out(repo, &a, "failed", &error));
+    expect_error(&error, PB_ERROR_NOT_FOUND, "content of file");
+}
+
+TEST(files_get_their_working_tree_encoding)
+{
+    sh("new r; echo 'wide working-tree-encoding=UTF-16LE' > .gitattributes;"
+       "printf 'a\\0b\\0' > wide; save a");
+    expect_checkout("r", "a", "cmp wide ../r/wide; git status --short", "");
 }
 
 TEST(a_snapshot_holds_the_working_tree_and_leaves_it_alone)
@@ -248,6 +262,7 @@ int main(void)
         IN_SCRATCH(a_move_of_a_submodule_unfolds_into_its_steps),
         IN_SCRATCH(lfs_files_hold_their_content),
         IN_SCRATCH(the_users_own_filters_run),
+        IN_SCRATCH(files_get_their_working_tree_encoding),
         IN_SCRATCH(a_snapshot_holds_the_working_tree_and_leaves_it_alone),
         IN_SCRATCH(a_snapshot_keeps_what_a_sparse_checkout_hides),
         IN_SCRATCH(a_snapshot_holds_edits_inside_submodules),

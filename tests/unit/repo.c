@@ -229,6 +229,45 @@ TEST(diffs_give_files_and_hunks_within_a_limit)
     assert_int_equal(g_array_index(hunks, DiffHunk, 0).new_lines, 2);
 }
 
+TEST(diffs_agree_with_git_whatever_the_index)
+{
+    sh("new r; git config core.repositoryFormatVersion 1; git config extensions.objectFormat sha1;"
+       "mkdir -p same d/e gone; for f in same/f d/e/f 'd/[x]' gone/f kind d.c tool; do"
+       " echo \"$f\" > \"$f\"; done; save a; rm -r gone kind; mkdir kind; seq 3 > kind/f;"
+       "seq 4 > gone; echo new > 'd/[x]'; chmod +x tool; save b d/e/f");
+    const char *indexes[] = {"git -C r update-index --split-index",
+                             "git -C r update-index --no-split-index;"
+                             "git -C r sparse-checkout set --sparse-index same"};
+    for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++) {
+        sh(indexes[i]);
+        g_autoptr(Repo) repo = opened("r");
+        CommitId a = resolved(repo, "a"), b = resolved(repo, "b");
+        g_auto(GStrv) paths = repo_changed_paths(repo, &a, &b, NULL);
+        g_autofree char *listing = g_strjoinv("\n", paths);
+        expect_output("git -C r diff --name-only --no-renames a b", listing);
+        GError *error = NULL;
+        g_autoptr(GArray) files = repo_diff(repo, &a, &b, 1000, &error);
+        expect_no_error(error);
+        assert_int_equal(files->len, g_strv_length(paths));
+    }
+}
+
+TEST(a_commit_that_libgit2_cannot_parse_is_named_and_can_be_replaced)
+{
+    sh("new r; save a; save b; git tag odd $(git cat-file commit b |"
+       " sed 's/^author .*/author nobody 1 +0000/' | git hash-object -t commit -w --literally "
+       "--stdin)");
+    g_autoptr(Repo) repo = opened("r");
+    CommitId id;
+    GError *error = NULL;
+    assert_false(repo_resolve(repo, "odd~", &id, &error));
+    expect_error(&error, PB_ERROR_INVALID, "signature");
+
+    sh("git -C r replace odd b");
+    g_autoptr(Repo) mended = opened("r");
+    assert_string_equal(resolved(mended, "odd~").hex, resolved(mended, "a").hex);
+}
+
 TEST(a_mirror_follows_its_url_when_fetched)
 {
     sh(LINEAR "cd r; git branch -m trunk; git branch doomed b");
@@ -280,6 +319,8 @@ int main(void)
         IN_SCRATCH(replace_refs_and_grafts_count),
         IN_SCRATCH(files_and_layouts_are_read_from_commits),
         IN_SCRATCH(diffs_give_files_and_hunks_within_a_limit),
+        IN_SCRATCH(diffs_agree_with_git_whatever_the_index),
+        IN_SCRATCH(a_commit_that_libgit2_cannot_parse_is_named_and_can_be_replaced),
         IN_SCRATCH(a_mirror_follows_its_url_when_fetched),
         IN_SCRATCH(hooks_and_forge_links_follow_the_settings),
     };
