@@ -1,17 +1,23 @@
-// web-drawing.js URL TOKEN: times the two largest views of bench/web's database in Chromium, from
-// the start of a page load to the frame that shows them, beside a view that is nearly empty.
+// web-drawing.js URL TOKEN: times each view of bench/web's database in Chromium, from the start of
+// a page load to the frame that shows it.
 
 import { chromium } from "playwright-core";
 import { launchOptions } from "../tests/web/chromium.js";
 
-const LOADS = 7;
+const LOADS = 5;
+const [url, token] = process.argv.slice(2);
+const headers = { Authorization: `Bearer ${token}` };
+const { regressions } = await (await fetch(`${url}/api/v1/regressions`, { headers })).json();
 const VIEWS = [
   ["the compare form", "/compare", "form"],
-  ["a chart of 10,000 commits", "/series/1", "canvas"],
-  ["an overview of 500 benchmarks", "/?project=2", ".tile:nth-child(500)"],
+  ["the longest chart", "/series/1", "canvas"],
+  ["the widest overview", "/?project=2", ".tile"],
+  ["the regressions", "/regressions", ".entries"],
+  ["the jobs", "/jobs", ".entries"],
+  ["a regression", `/regressions/${regressions[0].id}`, ".sentence"],
+  ["the longest bisection", `/jobs/${regressions[0].job}`, ".probes"],
 ];
 
-const [url, token] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
 for (const [name, path, selector] of VIEWS) {
   const context = await browser.newContext({ baseURL: url });

@@ -23,16 +23,26 @@ static void correct_state(json_object *job)
         json_set_text(job, "state", job_state_names[JOB_INTERRUPTED]);
 }
 
+#define JOBS(index, condition)                                                                     \
+    "SELECT " JOB_COLUMNS " FROM job WHERE id IN (SELECT id FROM job INDEXED BY " index            \
+    " WHERE " condition " id < ?1 AND ?2 IN (0, project) AND (?3 ISNULL OR instr(?3, state))"      \
+    " AND (?4 ISNULL OR instr(?4, kind)) ORDER BY id DESC LIMIT ?5 + 1) ORDER BY id DESC"
+
+/* Nearly all jobs are done, so any other state narrows them most. */
+static const char *jobs_sql(const Selection *selection)
+{
+    if (selection->states && !strstr(selection->states, job_state_names[JOB_DONE]))
+        return JOBS("job_by_state", "state IN (SELECT value FROM"
+                                    " json_each('[\"' || replace(?3, ',', '\",\"') || '\"]')) AND");
+    return selection->project && !selection->kinds ? JOBS("job_by_project", "project = ?2 AND")
+                                                   : JOBS("job_list", "");
+}
+
 json_object *view_jobs(Store *store, const Selection *selection, GError **error)
 {
     g_autoptr(Query) query =
-        query_new(store,
-                  "SELECT " JOB_COLUMNS " FROM job WHERE id IN"
-                  " (SELECT id FROM job INDEXED BY job_list WHERE id < ?1 AND ?2 IN (0, project)"
-                  " AND (?3 ISNULL OR instr(?3, state)) AND (?4 ISNULL OR instr(?4, kind))"
-                  " ORDER BY id DESC LIMIT ?5 + 1) ORDER BY id DESC",
-                  "iissi", view_below(selection), selection->project, selection->states,
-                  selection->kinds, selection->limit);
+        query_new(store, jobs_sql(selection), "iissi", view_below(selection), selection->project,
+                  selection->states, selection->kinds, selection->limit);
     json_object *page = view_page(query, "jobs", "id", selection->limit, error);
     json_object *jobs = json_get(page, "jobs");
     for (size_t i = 0; i < json_length(jobs); i++)

@@ -6,16 +6,23 @@
     " followed AS \"followed?\", imported AS \"imported?\", machine, position, value,"             \
     " spark AS \"recent{}\""
 
+#define SERIES_LIST(among)                                                                         \
+    "SELECT " SERIES_COLUMNS " FROM series WHERE " among " AND followed >= ?3"                     \
+    " AND (?4 ISNULL OR machine = ?4) ORDER BY id LIMIT ?7 + 1"
+/* Branch and name are both in one index, which is far smaller than the rows. */
+#define SERIES_NAMED(branch)                                                                       \
+    SERIES_LIST("id IN (SELECT id FROM series WHERE " branch " +id > ?1"                           \
+                " AND (?5 ISNULL OR benchmark = ?5)"                                               \
+                " AND (?6 ISNULL OR instr(lower(benchmark), lower(?6))))")
+
 json_object *view_series_list(Store *store, const Selection *selection, GError **error)
 {
-    g_autoptr(Query) query =
-        query_new(store,
-                  "SELECT " SERIES_COLUMNS " FROM series"
-                  " WHERE id > ?1 AND ?2 IN (0, branch) AND followed >= ?3"
-                  " AND (?4 ISNULL OR machine = ?4) AND (?5 ISNULL OR benchmark = ?5)"
-                  " AND (?6 ISNULL OR instr(lower(benchmark), lower(?6))) ORDER BY id LIMIT ?7 + 1",
-                  "iinsssi", view_above(selection), selection->branch, selection->followed,
-                  selection->machine, selection->benchmark, selection->search, selection->limit);
+    const char *sql = selection->branch                           ? SERIES_NAMED("branch = ?2 AND")
+                      : selection->benchmark || selection->search ? SERIES_NAMED("")
+                                                                  : SERIES_LIST("id > ?1");
+    g_autoptr(Query) query = query_new(store, sql, "iinsssi", view_above(selection),
+                                       selection->branch, selection->followed, selection->machine,
+                                       selection->benchmark, selection->search, selection->limit);
     return view_page(query, "series", "id", selection->limit, error);
 }
 
@@ -72,9 +79,13 @@ json_object *view_points(Store *store, const Selection *selection, GError **erro
 
 json_object *view_changes(Store *store, const Selection *selection, GError **error)
 {
+    const char *sql = selection->series ? CHANGES("series = ?4")
+                      : selection->branch
+                          ? CHANGES("followed AND change.id IN (SELECT change.id FROM series"
+                                    " CROSS JOIN change ON series = series.id WHERE branch = ?2)")
+                          : CHANGES("followed");
     g_autoptr(Query) query =
-        query_new(store, selection->series ? CHANGES("series = ?4") : CHANGES("followed"), "iisii",
-                  view_below(selection), selection->branch, selection->kinds, selection->series,
-                  selection->limit);
+        query_new(store, sql, "iisii", view_below(selection), selection->branch, selection->kinds,
+                  selection->series, selection->limit);
     return view_page(query, "changes", "id", selection->limit, error);
 }

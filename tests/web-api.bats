@@ -112,6 +112,9 @@ teardown() {
     job=$(post jobs "$request" | jq .id)
     [ "$(post jobs "$request" | jq .id)" = "$job" ]
     wait_until answer_is 'jobs?state=running' '.jobs[0].id' "$job"
+    answer_is 'jobs?project=1&state=Queued,%09running' '[.jobs[].id] | join(" ")' "$job"
+    answer_is 'jobs?project=1&state=done,failed' '[.jobs[].id] | join(" ")' 1
+    answer_is 'jobs?project=2' '.jobs | length' 0
     refused 404 "jobs/$job/report"
     post "jobs/$job/cancel" '' | jq -e '.state == "cancelled"'
     refused 409 jobs/1/cancel -X POST

@@ -19,15 +19,14 @@ static gboolean read_flag(const Request *request, const char *name, gboolean *fl
            refuse(error, HTTP_BAD_REQUEST, "%s must be true or false.", name);
 }
 
-/* Checks that a parameter is a list of `known` names, and puts it in lower case. */
+/* Checks that a parameter is a list of `known` names, and puts it in lower case, unspaced. */
 static gboolean check_names(Request *request, const char *parameter, const char *const *known,
                             GError **error)
 {
     const char *text = request_text(request, parameter);
     if (!text)
         return TRUE;
-    char *lower = g_ascii_strdown(text, -1);
-    g_hash_table_insert(request->query, g_strdup(parameter), lower);
+    g_autofree char *lower = g_ascii_strdown(text, -1);
     g_auto(GStrv) names = g_strsplit(lower, ",", -1);
     for (char **name = names; *name; name++) {
         if (g_strv_contains(known, g_strstrip(*name)))
@@ -36,6 +35,7 @@ static gboolean check_names(Request *request, const char *parameter, const char 
         return refuse(error, HTTP_BAD_REQUEST, "%s cannot be \"%s\". Choose from: %s.", parameter,
                       *name, all);
     }
+    g_hash_table_insert(request->query, g_strdup(parameter), g_strjoinv(",", names));
     return TRUE;
 }
 

@@ -97,7 +97,7 @@ const checks = {
     await page.getByRole("link", { name: "loop" }).click();
     await shows(
       page.locator("h1"),
-      new RegExp(`^${slow.slice(0, 8)} made loop worse.* 3.0× \\(95% interval .*\\): .`),
+      new RegExp(`^${slow.slice(0, 8)} made loop worse.* 3.0× \\(95% interval .*\\); .`),
     );
     assert.equal(
       await page.locator("h1 a").getAttribute("href"),

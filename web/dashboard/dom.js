@@ -102,6 +102,9 @@ export const note = (...children) => h("p", { class: "muted" }, children);
 export const code = (...children) => h("code", {}, children);
 /** @param {string} href @param {...Child} children */
 export const link = (href, ...children) => h("a", { href }, children);
+/** A message of the daemon's, whose commands stand in backticks. @param {string} message */
+export const prose = (message) =>
+  message.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? code(part) : part));
 /** @param {...Child} children */
 export const warning = (...children) => h("p", { class: "warning" }, children);
 

@@ -2,7 +2,20 @@
 
 import { get } from "./api.js";
 import { diffCard, disassemblyCard } from "./code.js";
-import { card, code, fill, h, joined, link, muted, note, table, toast, warning } from "./dom.js";
+import {
+  card,
+  code,
+  fill,
+  h,
+  joined,
+  link,
+  muted,
+  note,
+  prose,
+  table,
+  toast,
+  warning,
+} from "./dom.js";
 import { flameGraph } from "./flame.js";
 import { date, interval, percent, quantity, share } from "./format.js";
 import { samplesCard } from "./pairs.js";
@@ -12,6 +25,8 @@ import { certainty, effect, hiddenAmong, markdown, why } from "./words.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const FUNCTIONS_SHOWN = 6;
+/** A function with less of the time has only a stray sample or two. */
+const LEAST_SHARE = 0.005;
 /** How far apart the placement check's offsets are. */
 const OFFSET_BYTES = 16;
 
@@ -27,7 +42,7 @@ export function sentence(project, change, pending, opening = hiddenAmong(change)
     commit,
     " ",
     h("strong", {}, effect(change)),
-    ` (${certainty(change)}): ${why(change, pending)}`,
+    ` (${certainty(change)}); ${why(change, pending)}`,
   ];
 }
 
@@ -185,7 +200,7 @@ function countersCard({ counters = [] }) {
       changed
         ? h("strong", {}, `${ratio > 1 ? "▲" : "▼"} ${percent(ratio)}`)
         : muted(percent(ratio)),
-      muted(interval(ends)),
+      muted(ends?.some(Boolean) ? interval(ends) : "–"),
     ]);
   const reasons = [...new Set(counters.flatMap(({ unavailable }) => unavailable ?? []))].map(
     (reason) =>
@@ -209,7 +224,12 @@ function countersCard({ counters = [] }) {
 
 /** @param {Explanation} explanation */
 function functionsCard({ profile }) {
-  const rows = (profile?.functions ?? [])
+  const functions = profile?.functions ?? [];
+  /** @param {(typeof functions)[number]} one */
+  const longest = ({ seconds }) => Math.max(seconds[0] ?? 0, seconds[1] ?? 0);
+  const whole = functions.reduce((sum, one) => sum + longest(one), 0);
+  const rows = functions
+    .filter((one) => longest(one) >= LEAST_SHARE * whole)
     .slice(0, FUNCTIONS_SHOWN)
     .map(({ name, code: state, seconds }) => {
       const move = (seconds[1] ?? 0) - (seconds[0] ?? 0);
@@ -249,7 +269,13 @@ function furtherCards({ operations = [], remarks = {}, limits = [] }) {
         "What could not be had",
         null,
         limits.map(({ what, reason, fix }) =>
-          h("p", {}, h("strong", {}, what), `: ${reason.replace(/\.$/, "")}. `, muted(fix)),
+          h(
+            "p",
+            {},
+            h("strong", {}, what),
+            `: ${reason.replace(/\.$/, "")}. `,
+            fix && muted(prose(fix)),
+          ),
         ),
       ),
   ];

@@ -27,6 +27,7 @@ const PREFIXES = [
 /** @param {number | null | undefined} value @param {string} unit */
 export function quantity(value, unit, digits = 3) {
   if (value == null) return "–";
+  if (value === 0) return "0";
   const own = Object.hasOwn(SCALES, unit);
   const scales = own ? SCALES[unit] : PREFIXES;
   const [size, suffix] =
@@ -38,18 +39,27 @@ export function quantity(value, unit, digits = 3) {
   return `${text}${suffix}${unit && !own ? ` ${unit}` : ""}`;
 }
 
+/** From here on, a ratio is written as a factor, as on the command line. */
+const FACTOR = 2;
+
+/** @param {number} ratio */
+const times = (ratio) => `${ratio.toFixed(1)}×`;
+
 /** A ratio as "+3.1%", "−35.5%" or "12.0×". @param {number | null | undefined} ratio */
 export function percent(ratio) {
   if (ratio == null || !Number.isFinite(ratio)) return "unbounded";
-  if (ratio >= 3) return `${ratio.toFixed(1)}×`;
+  if (ratio >= FACTOR) return times(ratio);
   const size = Math.abs(100 * (ratio - 1)).toFixed(1);
   return `${size === "0.0" ? "" : ratio > 1 ? "+" : "−"}${size}%`;
 }
 
+/** The same without its sign, to go before "slower" or "faster". @param {number} ratio */
+export const magnitude = (ratio) => percent(ratio).replace(/^[+−]/, "");
+
 /** @param {(number | null)[] | undefined} ends */
 export function interval(ends) {
   const [low, high] = ends ?? [];
-  if (low && high) return `${percent(low)} to ${percent(high)}`;
+  if (low && high) return [low, high].map(high >= FACTOR ? times : percent).join(" to ");
   if (low) return `at least ${percent(low)}`;
   return high ? `at most ${percent(high)}` : "unbounded";
 }

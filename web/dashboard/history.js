@@ -2,7 +2,20 @@
 
 import { address, branchOf, get, getAll } from "./api.js";
 import { boundaries, Chart } from "./chart.js";
-import { card, code, fill, h, joined, link, muted, note, patch, picker, table } from "./dom.js";
+import {
+  card,
+  code,
+  fill,
+  h,
+  joined,
+  link,
+  muted,
+  note,
+  patch,
+  picker,
+  prose,
+  table,
+} from "./dom.js";
 import { count, date, percent, quantity, short } from "./format.js";
 import { go } from "./page.js";
 import { action, commitLink, KINDS, placeOf, startJob, stepBadge, stepLink } from "./parts.js";
@@ -194,7 +207,10 @@ function details(data) {
   });
   const broken = unbuildable
     .slice(0, UNBUILDABLE_SHOWN)
-    .map((commit) => [[commitLink(project, commit.id), " ", commit.subject], commit.failure]);
+    .map((commit) => [
+      [commitLink(project, commit.id), " ", commit.subject],
+      prose(commit.failure ?? ""),
+    ]);
   return [
     card(
       "Changes",

@@ -1,7 +1,7 @@
 // A job, live: what it is doing, what it found, and what it built and measured on the way.
 
 import { get, getAll } from "./api.js";
-import { card, code, h, joined, muted, note, patch, table, warning } from "./dom.js";
+import { card, code, h, joined, muted, note, patch, prose, table, warning } from "./dom.js";
 import { changesCard, copyButton, Evidence, sentence, suspects } from "./evidence.js";
 import { ago, count, duration, interval, percent, quantity, short } from "./format.js";
 import { failedRuns, PairLog, probesCard } from "./pairs.js";
@@ -84,7 +84,7 @@ function summary(job, change) {
     "section",
     { class: "card" },
     headline && h("p", { class: "sentence" }, headline),
-    job.error && h("p", { class: "warning lines", role: "alert" }, job.error),
+    job.error && h("p", { class: "warning lines", role: "alert" }, prose(job.error)),
     change && suspects(project, change),
     report?.drift?.map((drift) =>
       h(
@@ -95,7 +95,7 @@ function summary(job, change) {
         ` together ${effect(drift)} (${certainty(drift)}).`,
       ),
     ),
-    report?.notes?.map((text) => warning(text)),
+    report?.notes?.map((text) => warning(prose(text))),
     (change || report?.verdict !== "running") && report && state !== "done" && note(standing(job)),
     h(
       "div",
@@ -174,7 +174,7 @@ function failuresCard({ id }, builds, logs, pairs) {
     return h(
       "details",
       { ontoggle },
-      h("summary", {}, code(short(commit)), ` does not build: ${failure}`),
+      h("summary", {}, code(short(commit)), " does not build: ", prose(failure ?? "")),
       h("pre", { tabindex: 0 }, logs.get(commit) ?? "Loading…"),
     );
   });
@@ -193,8 +193,7 @@ function failuresCard({ id }, builds, logs, pairs) {
 /** @param {Job} job */
 function heading(job) {
   const ends = job.older && [
-    commitLink(job.project, job.older),
-    "..",
+    job.older !== job.newer && [commitLink(job.project, job.older), ".."],
     commitLink(job.project, job.newer),
   ];
   const title = h(

@@ -1,7 +1,7 @@
 // The frame: picks the view for the address, and keeps the header's controls.
 
 import { ApiError, known, listen, refreshKnown, send } from "./api.js";
-import { byId, fill, h, link, note } from "./dom.js";
+import { byId, fill, h, link, note, prose } from "./dom.js";
 import { go, Page } from "./page.js";
 import { signInAddress } from "./parts.js";
 
@@ -45,7 +45,7 @@ function failure(error) {
     "section",
     { class: "card", role: "alert" },
     title,
-    note(error.message),
+    note(prose(error.message)),
     h("div", {}, next),
   );
 }

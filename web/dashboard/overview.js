@@ -2,7 +2,7 @@
 
 import { address, branchOf, get, getAll, known, PAGE, refreshKnown } from "./api.js";
 import { clusterPart } from "./cluster.js";
-import { card, code, h, link, muted, note, patch, picker, svg, warning } from "./dom.js";
+import { card, code, h, link, muted, note, patch, picker, prose, svg, warning } from "./dom.js";
 import { count, quantity } from "./format.js";
 import { go } from "./page.js";
 import {
@@ -201,10 +201,12 @@ function problems(page) {
     (branch) => !branch.deleted && projects.some(({ id }) => id === branch.project),
   );
   return [
-    projects.map(({ name, problem }) => problem && warning(h("strong", {}, name), `: ${problem}`)),
+    projects.map(
+      ({ name, problem }) => problem && warning(h("strong", {}, name), ": ", prose(problem)),
+    ),
     branches.map(
       ({ id, project, problem }) =>
-        problem && warning(h("strong", {}, placeOf(project, id)), `: ${problem}`),
+        problem && warning(h("strong", {}, placeOf(project, id)), ": ", prose(problem)),
     ),
   ];
 }

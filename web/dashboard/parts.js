@@ -2,7 +2,7 @@
 
 import { address, branchOf, known, projectOf, send } from "./api.js";
 import { code, h, joined, link, muted, picker, toast } from "./dom.js";
-import { ago, count, duration, percent, short } from "./format.js";
+import { ago, count, duration, magnitude, percent, short } from "./format.js";
 import { go } from "./page.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -30,6 +30,7 @@ const STATES = {
   failed: { sign: "✕", tone: "worse", name: "failed" },
   cancelled: { sign: "–", tone: "muted", name: "cancelled" },
   found: { sign: "✓", tone: "accent", name: "found" },
+  changed: { sign: "≠", tone: "accent", name: "changed" },
   "no-change": { sign: "=", tone: "muted", name: "no change" },
   inconclusive: { sign: "?", tone: "caution", name: "inconclusive" },
 };
@@ -57,7 +58,8 @@ export function badge({ sign, tone, name }, figure) {
 export const stateBadge = (state) => badge(STATES[state] ?? STATES.done);
 
 /** @param {Job} job */
-export function jobBadge({ state, verdict }) {
+export function jobBadge({ kind, state, verdict }) {
+  if (kind !== "bisect" && state === "done" && verdict === "found") return stateBadge("changed");
   return stateBadge(state === "open" ? "marking" : (state === "done" && verdict) || state);
 }
 
@@ -65,7 +67,7 @@ export function jobBadge({ state, verdict }) {
 export function stepBadge({ kind, ratio, fixed }) {
   return badge(
     fixed ? { ...KINDS[kind], tone: "muted", name: "since fixed" } : KINDS[kind],
-    percent(ratio),
+    !fixed && (kind === "slower" || kind === "faster") ? magnitude(ratio) : percent(ratio),
   );
 }
 
@@ -170,7 +172,7 @@ export function jobEntry(job) {
     [
       link(`/jobs/${job.id}`, `${JOB_NAMES[job.kind]} ${job.id}`),
       " ",
-      job.older && code(`${short(job.older)}..${short(job.newer)}`),
+      job.older && code(job.older !== job.newer && `${short(job.older)}..`, short(job.newer)),
     ],
     [jobBadge(job), cancelButton(job)],
     outcome,

@@ -1,10 +1,10 @@
 // A change in plain words, for the page and for Markdown.
 
-import { interval, percent, quantity, short } from "./format.js";
+import { interval, magnitude, percent, quantity, short } from "./format.js";
 
 /** "made loop 10.2% slower". @param {Estimate} change */
 export function effect({ benchmark, metric, direction, ratio, censored }) {
-  const size = `${censored ? "at least " : ""}${percent(ratio).replace(/^[+−]/, "")}`;
+  const size = `${censored ? "at least " : ""}${magnitude(ratio)}`;
   if (metric === "time") return `made ${benchmark} ${size} ${direction}`;
   return `made ${benchmark} ${direction === "slower" ? "worse" : "better"}, with ${metric} ${ratio > 1 ? "up" : "down"} ${size}`;
 }
@@ -76,7 +76,7 @@ export function markdown(changes, forge) {
     return `| ${cells.join(" | ")} |`;
   });
   return [
-    `**${hiddenAmong(first)}${commitOf(first)} ${plain(effect(first))}** (${certainty(first)}): ${plain(why(first, false))}`,
+    `**${hiddenAmong(first)}${commitOf(first)} ${plain(effect(first))}** (${certainty(first)}); ${plain(why(first, false))}`,
     ...(subject ? [`> ${plain(subject)}`] : []),
     [
       "| Benchmark | Commit | Before | After | Change | 95% interval | Cause |",
