@@ -115,7 +115,9 @@ void json_set_texts(json_object *object, const char *key, const char *const *tex
 GStrv json_texts(json_object *object, const char *key)
 {
     json_object *array = json_get(object, key);
-    GStrv texts = array ? g_new0(char *, json_length(array) + 1) : NULL;
+    if (!array)
+        return NULL;
+    GStrv texts = g_new0(char *, json_length(array) + 1);
     for (size_t i = 0; i < json_length(array); i++)
         texts[i] = g_strdup(json_object_get_string(json_at(array, i)));
     return texts;
