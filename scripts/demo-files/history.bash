@@ -7,10 +7,11 @@ FILES=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 declare -gA NAMES=(
     [store-forwarding]='a whole-struct copy'
     [lost-tail-call]='a lost tail call'
+    [lost-specialization]='a lost specialization'
     [layout]='a change that only moves code'
 )
 # Where each should show. Which benchmark minds its placement depends on the processor.
-declare -gA BENCHMARKS=([store-forwarding]=move [lost-tail-call]=callbacks)
+declare -gA BENCHMARKS=([store-forwarding]=move [lost-tail-call]=callbacks [lost-specialization]=generic)
 declare -gA VARIANTS=([layout]='2 1 3')
 spares=0 harmless=0
 
@@ -68,6 +69,12 @@ OPCODE(TEST)
     pc->run(vm, pc, base);
     *(volatile size_t *)&tests_finished += 1;'
     save 'Count the TEST instructions that have run'
+}
+
+plant_lost_specialization() {
+    edit vm/opt/facts.c 'fact_is_number(operands[0]) && fact_is_number(operands[1]);' \
+        'fact_is_number(operands[0]) && operands[0].tag == fact_tag(operands[1]);'
+    save 'Infer results only for operands of one type'
 }
 
 # plant_layout COUNT: the functions are linked ahead of the interpreter's handlers.

@@ -10,6 +10,7 @@ benchmarks:
   callbacks:
     run: vm/build/pbvm -O0 $PERFBISECT_SUITE/callbacks.lua
   generic:
-    run: vm/build/pbvm $PERFBISECT_SUITE/generic.lua 400000
+    run: vm/build/pbvm $PERFBISECT_SUITE/generic.lua 800000
+    remarks: vm/build/pbvm --remarks $PERFBISECT_SUITE/generic.lua 8
   move_control:
     run: vm/build/pbvm -O0 $PERFBISECT_SUITE/move_control.lua 6000000
