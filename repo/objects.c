@@ -213,8 +213,10 @@ gboolean repo_entry_id(Repo *repo, const CommitId *commit, const char *path, Com
     for (gboolean whole = TRUE;; whole = FALSE) {
         g_autoptr(git_tree_entry) entry = find_entry(tree, place);
         if (entry) {
-            *out = id_of(git_tree_entry_id(entry));
-            return whole || git_tree_entry_type(entry) == GIT_OBJECT_COMMIT;
+            gboolean found = whole || git_tree_entry_type(entry) == GIT_OBJECT_COMMIT;
+            if (found)
+                *out = id_of(git_tree_entry_id(entry));
+            return found;
         }
         char *slash = strrchr(place, '/');
         if (!slash)

@@ -52,8 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CommitInfo, commit_info_free)
 /* The file as it is stored, followed by an uncounted NUL. Links within the commit are followed.
  * PB_ERROR_NOT_FOUND where there is no such file. */
 GBytes *repo_read_file(Repo *repo, const CommitId *commit, const char *path, GError **error);
-/* The id of the file or folder at `path`, or the commit of the submodule that holds it. FALSE where
- * it is absent. */
+/* The id of the file or folder at `path`, or the commit of the submodule that holds it. Where it is
+ * absent, gives FALSE and leaves `out` alone. */
 gboolean repo_entry_id(Repo *repo, const CommitId *commit, const char *path, CommitId *out);
 /* A hash of the commit's path names, modes, link targets and submodule commits, but not of what its
  * files hold. NULL where the commit cannot be read. */

@@ -123,3 +123,13 @@ EOF
     [ "$(field '.changes[0] | .before, .after' | xargs)" = "110 165" ]
     [[ $(field '.changes[0].benchmark') == *2* ]]
 }
+
+@test "a program that is built in a tracked folder counts as built" {
+    mkdir src
+    cd src
+    c_history 100 150
+    cd ..
+    run -0 --separate-stderr perfbisect run c1..c2 --json "${COST[@]}" --build 'make -C src' -- src/prog
+    blames c2
+    [[ $output != *differs* ]]
+}
