@@ -1,6 +1,7 @@
 -- The database, as the steps that make it. A new database runs them all, and an older one runs
 -- those above its user_version, in one transaction. Each step ends by setting user_version, and a
--- released step never changes. Times are seconds since 1970.
+-- released step never changes. Foreign keys are off meanwhile, so that a step can rebuild a table,
+-- and are checked at the end. Times are seconds since 1970.
 
 -- A repository.
 CREATE TABLE project (
@@ -8,6 +9,7 @@ CREATE TABLE project (
     location TEXT NOT NULL UNIQUE,
     current_job INTEGER REFERENCES job ON DELETE SET NULL, -- what status and resume act on
     watched INTEGER NOT NULL DEFAULT 0, -- the daemon tracks its branches
+    listed INTEGER NOT NULL DEFAULT 0,  -- and does so only since daemon.yml names it
     checks INTEGER NOT NULL DEFAULT 0,  -- how often a look at them is still asked for
     name TEXT,    -- for people
     web_url TEXT, -- its page on a forge
@@ -29,6 +31,8 @@ CREATE TABLE job (
     error TEXT,
     seconds REAL NOT NULL DEFAULT 0, -- spent running it, over all attempts
     settled INTEGER NOT NULL DEFAULT 0, -- the daemon has acted on how it ended
+    delays INTEGER NOT NULL DEFAULT 0, -- how often the daemon has put it off, for some trouble
+    due INTEGER NOT NULL DEFAULT 0,    -- and until when
     created INTEGER NOT NULL DEFAULT (unixepoch()),
     updated INTEGER NOT NULL DEFAULT (unixepoch()),
     -- The large columns come last, and these two from them, so that a list never reads them.
@@ -45,6 +49,7 @@ CREATE INDEX job_unsettled ON job (priority DESC, id) WHERE for_daemon AND NOT s
 
 -- What the user said of a revision: good, bad or skip.
 CREATE TABLE mark (
+    id INTEGER PRIMARY KEY,
     job INTEGER NOT NULL REFERENCES job ON DELETE CASCADE,
     revision TEXT NOT NULL,
     kind TEXT NOT NULL,
@@ -53,6 +58,7 @@ CREATE TABLE mark (
 
 -- The builds that a job used. The log is kept where one failed.
 CREATE TABLE build (
+    id INTEGER PRIMARY KEY,
     job INTEGER NOT NULL REFERENCES job ON DELETE CASCADE,
     revision TEXT NOT NULL,
     offset INTEGER NOT NULL,

@@ -171,8 +171,10 @@ static void check_slurm(json_object *checks, const Slurm *slurm)
     }
     for (size_t i = 0; i < json_length(jobs); i++) {
         json_object *job = json_at(jobs, i);
-        note(checks, "slurm job", OK, NULL, "%s %s: %s %s", json_text(job, "id"),
-             json_text(job, "name"), json_text(job, "state"), json_text(job, "node"));
+        gboolean placed = *json_text(job, "node");
+        note(checks, "slurm job", OK, NULL, "%s (%s) is %s%s%s", json_text(job, "id"),
+             json_text(job, "name"), json_text(job, "state"), placed ? " on " : ": ",
+             json_text(job, placed ? "node" : "reason"));
     }
 }
 
@@ -197,7 +199,7 @@ static void check_settings(json_object *checks)
 
 static void check_files(json_object *checks)
 {
-    for (const char *const *name = (const char *[]){"token", OPERATOR_FILE, "perfbisect.db", NULL};
+    for (const char *const *name = (const char *[]){"token", OPERATOR_FILE, STORE_FILE, NULL};
          *name; name++) {
         g_autofree char *path = paths_state(*name);
         g_autofree char *fix = g_strdup_printf("Run `chmod 600 %s`.", path);
@@ -236,7 +238,7 @@ static void check_service(json_object *checks)
     g_autoptr(Store) store = store_open(&error);
     g_autoptr(json_object) projects =
         store && store_verify(store, &error) ? store_watched_projects(store, &error) : NULL;
-    g_autofree char *path = paths_state("perfbisect.db");
+    g_autofree char *path = paths_state(STORE_FILE);
     note_result(checks, "database", error, path);
     g_autofree char *address = service_find();
     note(checks, "daemon", address || json_length(projects) == 0 ? OK : WARNING,

@@ -49,6 +49,9 @@ static void print_csv_row(json_object *row, void *data)
 /* `only` is NULL for all tables. */
 static gboolean print_tables(Store *store, const char *only, gboolean csv, GError **error)
 {
+    g_autoptr(Transaction) moment = store_begin_reading(store, error);
+    if (!moment)
+        return FALSE;
     const char *opening = "{";
     for (int i = 0; store_exports[i]; i++) {
         if (only && !g_str_equal(only, store_exports[i]))

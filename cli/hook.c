@@ -108,51 +108,78 @@ static gboolean print_branches(Store *store, gint64 project, GError **error)
     return branches != NULL;
 }
 
-static gboolean set_hooks(Repo *repo, gboolean wanted, GError **error)
+static const char *const *hooks_of(const Repo *repo)
 {
-    g_autofree char *folder = repo_hooks_folder(repo);
+    return repo_work_tree(repo) ? work_tree_hooks : bare_hooks;
+}
+
+static gboolean install_hooks(Store *store, const char *location, GError **error)
+{
+    g_autoptr(Repo) repo = repo_open(location, error);
+    g_autofree char *folder = repo ? repo_hooks_folder(repo) : NULL;
     if (!folder)
-        return fail(error, PB_ERROR_INVALID,
+        return repo &&
+               fail(error, PB_ERROR_INVALID,
                     "A URL has no hooks. List it under \"repositories\" in " OPERATOR_FILE ".");
-    g_autoptr(Store) store = store_open(error);
-    if (!store)
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail_errno(error, "create", folder);
+    if (!spool_create(repo, error) || !each_hook(folder, hooks_of(repo), install, error))
         return FALSE;
-    const char *const *names = repo_work_tree(repo) ? work_tree_hooks : bare_hooks;
-    g_autofree char *list = g_strjoinv(", ", (char **)names);
-    if (!wanted) {
-        gint64 project = store_project(store, repo_location(repo), error);
-        if (!project || !each_hook(folder, names, uninstall, error) ||
-            !store_set_watched(store, project, FALSE, error))
-            return FALSE;
-        spool_remove(repo);
-        say("Removed our part of %s in %s.\nThe daemon no longer watches this repository, and "
-            "keeps its results.\n",
-            list, folder);
-        return TRUE;
-    }
-    if ((g_mkdir_with_parents(folder, 0777) != 0 && !fail_errno(error, "create", folder)) ||
-        !spool_create(repo, error) || !each_hook(folder, names, install, error))
-        return FALSE;
+    g_autofree char *list = g_strjoinv(", ", (char **)hooks_of(repo));
     say("Installed %s in %s.\n", list, folder);
     gint64 project = projects_watch(store, repo, error);
     return project && print_branches(store, project, error);
 }
 
+static gboolean remove_hooks(Store *store, const char *location, GError **error)
+{
+    /* A repository that is gone has no hooks left, and is known by its path alone. */
+    g_autofree char *path = g_canonicalize_filename(location, NULL);
+    gint64 project;
+    if (!store_find_project(store, path, &project, error))
+        return FALSE;
+    g_autoptr(Repo) repo = project ? projects_open(path, NULL) : repo_open(location, error);
+    if (!project && !(repo && (project = store_project(store, repo_location(repo), error))))
+        return FALSE;
+    g_autofree char *folder = repo ? repo_hooks_folder(repo) : NULL;
+    if (folder) {
+        if (!each_hook(folder, hooks_of(repo), uninstall, error))
+            return FALSE;
+        spool_remove(repo);
+        g_autofree char *list = g_strjoinv(", ", (char **)hooks_of(repo));
+        say("Removed our part of %s in %s.\n", list, folder);
+    }
+    if (!store_unwatch(store, project, error))
+        return FALSE;
+    say("The daemon no longer watches this repository, and keeps its results.\n");
+    return TRUE;
+}
+
 int command_hook(int argc, char **argv, GError **error)
 {
+    g_autofree char *location = NULL;
+    const GOptionEntry options[] = {
+        {"repo", 'C', 0, G_OPTION_ARG_FILENAME, &location, "Work on this repository", "PATH|URL"},
+        {0},
+    };
     const Syntax syntax = {.usage = "install|remove",
                            .summary =
                                "Has git tell the daemon of new commits. Hooks that exist are kept.",
                            .min_operands = 1,
                            .max_operands = 1,
-                           .repo = TRUE};
+                           .options = options};
     g_autoptr(Arguments) arguments = arguments_parse(&syntax, argc, argv, error);
     if (!arguments)
         return EXIT_ERROR;
     const char *action = arguments->operands[0];
     gboolean wanted = g_str_equal(action, "install");
-    gboolean ok = wanted || g_str_equal(action, "remove")
-                      ? set_hooks(arguments->repo, wanted, error)
-                      : fail(error, PB_ERROR_INVALID, "Say install or remove, not \"%s\".", action);
-    return ok ? EXIT_ANSWERED : EXIT_ERROR;
+    if (!wanted && !g_str_equal(action, "remove")) {
+        g_set_error(error, PB_ERROR, PB_ERROR_INVALID, "Say install or remove, not \"%s\".",
+                    action);
+        return EXIT_ERROR;
+    }
+    g_autoptr(Store) store = store_open(error);
+    return store && (wanted ? install_hooks : remove_hooks)(store, location ? location : ".", error)
+               ? EXIT_ANSWERED
+               : EXIT_ERROR;
 }

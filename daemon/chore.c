@@ -8,6 +8,7 @@
 
 /* After a failure, such as a full disk. */
 #define RETRY_SECONDS 30
+#define MAX_BACKOFF_SECONDS 3600
 #define MAX_LOG_BYTES 2000
 
 struct Chore {
@@ -95,6 +96,11 @@ gboolean chore_finish(Chore *chore, gint64 deadline)
     store_close(chore->store);
     g_free(chore);
     return TRUE;
+}
+
+int chore_backoff(gint64 failures)
+{
+    return MIN(1 << MIN(failures, 20), MAX_BACKOFF_SECONDS);
 }
 
 void chore_log(const char *format, ...)

@@ -21,5 +21,8 @@ void chore_poke(Chore *chore);
  * still runs at the monotonic time `deadline`. */
 gboolean chore_finish(Chore *chore, gint64 deadline);
 
+/* The seconds to wait after one more failure than `failures`: one, doubling up to an hour. */
+int chore_backoff(gint64 failures);
+
 /* Writes a line of the daemon's log, to standard error. */
 void chore_log(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -2,7 +2,7 @@
 #include "daemon/harvest.h"
 
 #include "daemon/suspicions.h"
-#include "repo/repo.h"
+#include "model/error.h"
 #include "store/branches.h"
 #include "store/regressions.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     Repo *repo;
     gint64 older, newer; /* the positions of the job's ends; 0 where they are not on the line */
     gint64 waiting;      /* the regression that waits for this job, until a finding takes it */
-    gboolean expected;   /* there was one */
+    gboolean expected;   /* there was one, and it has not been fixed meanwhile */
     GArray *found;       /* the ids of the regressions to announce */
 } Harvest;
 
@@ -197,20 +197,33 @@ static gboolean conclude(Harvest *harvest, GError **error)
     return TRUE;
 }
 
-gboolean harvest_job(Store *store, const Job *job, GError **error)
+static gboolean find_waiting(Harvest *harvest, GError **error)
+{
+    if (!store_regression_awaiting(harvest->store, harvest->job->id, &harvest->waiting, error))
+        return FALSE;
+    g_autoptr(json_object) regression =
+        harvest->waiting ? store_regression(harvest->store, harvest->waiting, error) : NULL;
+    harvest->expected = regression && !g_str_equal(json_text(regression, "state"), "fixed");
+    return regression || !harvest->waiting;
+}
+
+gboolean harvest_job(Store *store, Repo *repo, const Job *job, GError **error)
 {
     if (!g_str_equal(job->kind, "bisect") || !json_text(job->options, "branch"))
         return TRUE;
-    /* Where the branch or the repository is gone, there is nothing to file the findings under. */
-    g_autoptr(TrackedBranch) branch = store_job_branch(store, job, NULL);
-    g_autoptr(Repo) repo = branch && !branch->deleted ? repo_open(job->repository, NULL) : NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(TrackedBranch) branch = store_job_branch(store, job, &cause);
+    if (g_error_matches(cause, PB_ERROR, PB_ERROR_FAILED)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(gint64));
     Harvest harvest = {.store = store, .job = job, .branch = branch, .repo = repo, .found = found};
-    if (!store_regression_awaiting(store, job->id, &harvest.waiting, error))
-        return FALSE;
-    harvest.expected = harvest.waiting != 0;
-    return (!repo || (store_position(store, branch->id, &job->older, &harvest.older, error) &&
-                      store_position(store, branch->id, &job->newer, &harvest.newer, error) &&
-                      file_report(&harvest, error))) &&
+    /* Where the branch or the repository is gone, there is nothing to file the findings under. */
+    gboolean filed = repo && branch && !branch->deleted;
+    return find_waiting(&harvest, error) &&
+           (!filed || (store_position(store, branch->id, &job->older, &harvest.older, error) &&
+                       store_position(store, branch->id, &job->newer, &harvest.newer, error) &&
+                       file_report(&harvest, error))) &&
            conclude(&harvest, error);
 }

@@ -8,10 +8,11 @@
 
 #include <curl/curl.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define TIMEOUT_SECONDS 30
-/* The wait doubles from one second up to this. The attempts then last about a week. */
-#define MAX_WAIT_SECONDS 3600
+/* These last about a week. */
 #define MAX_ATTEMPTS 180
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
@@ -139,18 +140,20 @@ static void end_command(GCancellable *stopping G_GNUC_UNUSED, gpointer process)
 static gboolean run_command(const char *command, const char *body, GCancellable *stopping,
                             GError **error)
 {
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+    /* Unlike a pipe, this is whole before the command starts, whatever becomes of the daemon. */
+    int input = memfd_create("notification", MFD_CLOEXEC);
+    g_subprocess_launcher_take_stdin_fd(launcher, input);
+    if (input < 0 || dprintf(input, "%s\n", body) < 0 || lseek(input, 0, SEEK_SET) < 0)
+        return fail_errno(error, "write", "its input");
     /* timeout(1) ends the command's children too, also when it is told to end. */
-    g_autoptr(GSubprocess) process = g_subprocess_new(
-        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_SILENCE, error, "timeout",
-        "--kill-after=1", G_STRINGIFY(TIMEOUT_SECONDS), "sh", "-c", command, NULL);
+    g_autoptr(GSubprocess) process =
+        g_subprocess_launcher_spawn(launcher, error, "timeout", "--kill-after=1",
+                                    G_STRINGIFY(TIMEOUT_SECONDS), "sh", "-c", command, NULL);
     if (!process)
         return FALSE;
     gulong handler = g_cancellable_connect(stopping, G_CALLBACK(end_command), process, NULL);
-    /* A command need not read its input, so only its exit status counts. */
-    g_autofree char *line = g_strconcat(body, "\n", NULL);
-    GOutputStream *input = g_subprocess_get_stdin_pipe(process);
-    g_output_stream_write_all(input, line, strlen(line), NULL, NULL, NULL);
-    g_output_stream_close(input, NULL, NULL);
     gboolean ok = g_subprocess_wait_check(process, NULL, error);
     g_cancellable_disconnect(stopping, handler);
     return ok;
@@ -175,7 +178,7 @@ static gboolean deliver(Store *store, const Notify *notify, json_object *row,
     gint64 id = json_int(row, "id"), attempts = json_int(row, "attempts") + 1;
     if (!cause)
         return store_remove_notification(store, id, error);
-    int wait = MIN(1 << MIN(attempts - 1, 20), MAX_WAIT_SECONDS);
+    int wait = chore_backoff(attempts - 1);
     g_autofree char *name =
         webhook ? g_strdup_printf("webhook %u", index + 1) : g_strdup("the notify command");
     chore_log("Cannot notify %s: %s. %s", name, cause->message,

@@ -12,6 +12,7 @@
 #include "store/regressions.h"
 #include "store/requests.h"
 
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -41,8 +42,8 @@ static GBytes *read_uncommitted(Repo *repo)
     g_autofree char *path = g_build_filename(tree, CONFIG_FILE, NULL);
     if (g_lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    return g_file_load_bytes(file, NULL, NULL, NULL);
 }
 
 static Config *read_config(Repo *repo, const Branch *branch, CommitId *workload, GError **error)
@@ -282,11 +283,38 @@ gint64 projects_update(Store *store, Repo *repo, GError **error)
     return ok ? survey.project : 0;
 }
 
-gint64 projects_watch(Store *store, Repo *repo, GError **error)
+static gint64 watch(Store *store, Repo *repo, gboolean listed, GError **error)
 {
     gint64 project = projects_update(store, repo, error);
-    return project && store_set_watched(store, project, TRUE, error) &&
-                   store_request_check(store, project, error)
-               ? project
-               : 0;
+    return project && store_watch(store, project, listed, error) ? project : 0;
+}
+
+gint64 projects_watch(Store *store, Repo *repo, GError **error)
+{
+    return watch(store, repo, FALSE, error);
+}
+
+gboolean projects_watch_listed(Store *store, const char *location, GError **error)
+{
+    g_autoptr(Repo) repo = repo_open(location, error);
+    return repo && watch(store, repo, TRUE, error);
+}
+
+Repo *projects_open(const char *location, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Repo) repo = repo_open(location, &cause);
+    /* Where it is gone, the search goes on upwards, and can find a repository around it. */
+    if (repo && g_str_equal(repo_location(repo), location))
+        return g_steal_pointer(&repo);
+    if (cause && (!g_path_is_absolute(location) || cause->code != PB_ERROR_NOT_FOUND)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+    g_autofree char *quoted = g_shell_quote(location);
+    g_set_error(error, PB_ERROR, PB_ERROR_NOT_FOUND,
+                "The repository %s is gone, or cannot be read. Its results are kept. Bring it "
+                "back, or run `perfbisect hook remove --repo %s`.",
+                location, quoted);
+    return NULL;
 }

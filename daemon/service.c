@@ -6,8 +6,11 @@
 #include "daemon/worker.h"
 #include "model/error.h"
 #include "model/paths.h"
+#include "runner/slurm/status.h"
+#include "store/branches.h"
 #include "store/news.h"
 #include "store/notifications.h"
+#include "store/queue.h"
 #include "web/server.h"
 
 #include <curl/curl.h>
@@ -21,6 +24,7 @@
 
 enum {
     WATCHER,
+    FETCHER,
     WORKER,
     NOTIFIER,
     CHORES
@@ -30,7 +34,7 @@ struct Service {
     int lock, news;
     Store *store;
     Server *server;
-    Watcher *watcher;
+    Watcher *watcher, *fetcher;
     Worker *worker;
     char *url;
     Notifier notifier;
@@ -73,7 +77,9 @@ static gboolean start_server(Service *service, const Operator *settings, GError 
                              .token = token,
                              .public_reads = settings->public_reads,
                              .url = settings->url,
-                             .webhook_secret = settings->webhook_secret};
+                             .webhook_secret = settings->webhook_secret,
+                             .slurm = settings->slurm,
+                             .read_cluster = slurm_status};
     if (!token || !(service->server = server_start(&options, error)))
         return FALSE;
     const char *address = server_address(service->server);
@@ -93,6 +99,7 @@ static gboolean start_chores(Service *service, GError **error)
         void *data;
     } chores[CHORES] = {
         [WATCHER] = {"watcher", watcher_step, service->watcher},
+        [FETCHER] = {"fetcher", watcher_step, service->fetcher},
         [WORKER] = {"worker", worker_step, service->worker},
         [NOTIFIER] = {"notifier", notify_step, &service->notifier},
     };
@@ -122,8 +129,11 @@ Service *service_start(const Operator *settings, GError **error)
     gboolean ok = (service->store = store_open(error)) && take_lock(service, error) &&
                   (service->news = store_listen(error)) >= 0 &&
                   store_hasten_notifications(service->store, error) &&
-                  (service->watcher = watcher_new(settings, error)) &&
-                  start_server(service, settings, error) && start_chores(service, error);
+                  store_hasten_jobs(service->store, error) &&
+                  (service->watcher = watcher_new(settings, FALSE, error)) &&
+                  (service->fetcher = watcher_new(settings, TRUE, error)) &&
+                  start_server(service, settings, error) &&
+                  store_unwatch_listed(service->store, error) && start_chores(service, error);
     return ok ? g_steal_pointer(&service) : NULL;
 }
 
@@ -179,6 +189,7 @@ void service_stop(Service *service)
     g_object_unref(service->stopping);
     worker_free(service->worker);
     watcher_free(service->watcher);
+    watcher_free(service->fetcher);
     store_close(service->store);
     g_free(service->url);
     if (service->news >= 0)

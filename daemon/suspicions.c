@@ -138,7 +138,8 @@ typedef struct {
     Store *store;
     json_object *series; /* from store_unscanned_series() */
     double threshold;
-    GArray *suspects;
+    GArray *suspects; /* to pursue */
+    GArray *changes;  /* of Change: only to show */
 } Scan;
 
 /* `points` are one segment's, and the step comes before the one at `index`. */
@@ -163,8 +164,9 @@ static gboolean note_step(const Scan *scan, const Point *points, guint count, gu
     if (known)
         return TRUE;
     if (!worse || change->fixed)
-        return store_add_change(scan->store, change, error);
-    g_array_append_val(scan->suspects, suspect);
+        g_array_append_val(scan->changes, *change);
+    else
+        g_array_append_val(scan->suspects, suspect);
     return TRUE;
 }
 
@@ -201,27 +203,44 @@ static gboolean scan_series(const Scan *scan, GError **error)
     return TRUE;
 }
 
-static gboolean scan_branch(Store *store, gint64 project, const char *name, GError **error)
+/* Stores what was found in the series `rows`. Where one has changed since, that is news, on which
+ * they are searched again. */
+static gboolean store_scan(const Scan *scan, const TrackedBranch *branch, json_object *rows,
+                           GError **error)
 {
+    Store *store = scan->store;
     g_autoptr(Transaction) transaction = store_begin(store, error);
-    g_autoptr(TrackedBranch) branch =
-        transaction ? store_branch(store, project, name, error) : NULL;
-    g_autoptr(json_object) rows = branch ? store_unscanned_series(store, branch->id, error) : NULL;
-    if (!rows)
-        return FALSE;
-    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
-    Scan scan = {store, NULL, suspicions_threshold(branch->config), suspects};
-    for (size_t i = 0; i < json_length(rows); i++) {
-        scan.series = json_at(rows, i);
-        if (!scan_series(&scan, error))
+    g_autoptr(json_object) now =
+        transaction ? store_unscanned_series(store, branch->id, error) : NULL;
+    if (!json_object_equal(now, rows))
+        return now != NULL;
+    for (guint i = 0; i < scan->changes->len; i++)
+        if (!store_add_change(store, &g_array_index(scan->changes, Change, i), error))
             return FALSE;
-    }
-    if (!suspicions_pursue(store, branch, suspects, error))
+    if (!suspicions_pursue(store, branch, scan->suspects, error))
         return FALSE;
     for (size_t i = 0; i < json_length(rows); i++)
         if (!store_set_scanned(store, json_int(json_at(rows, i), "id"), error))
             return FALSE;
     return transaction_commit(transaction, error);
+}
+
+/* The search takes seconds on long series, so it holds no write lock. */
+static gboolean scan_branch(Store *store, gint64 project, const char *name, GError **error)
+{
+    g_autoptr(TrackedBranch) branch = store_branch(store, project, name, error);
+    g_autoptr(json_object) rows = branch ? store_unscanned_series(store, branch->id, error) : NULL;
+    if (!rows)
+        return FALSE;
+    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    Scan scan = {store, NULL, suspicions_threshold(branch->config), suspects, changes};
+    for (size_t i = 0; i < json_length(rows); i++) {
+        scan.series = json_at(rows, i);
+        if (!scan_series(&scan, error))
+            return FALSE;
+    }
+    return store_scan(&scan, branch, rows, error);
 }
 
 gboolean suspicions_raise(Store *store, GError **error)

@@ -3,6 +3,7 @@
 
 #include "daemon/drivers.h"
 #include "daemon/suspicions.h"
+#include "runner/workload.h"
 
 static void subject_free(gpointer data)
 {
@@ -79,11 +80,31 @@ static gboolean warm_up(const Tracker *tracker, Subject *subject, GError **error
     return before != NULL;
 }
 
+/* A new definition may name a file that came with it. A run without that file need not fail, and
+ * would be different work. */
+static gboolean drop_unfit_reference(const Tracker *tracker, Subject *subject, GError **error)
+{
+    const Session *session = tracker->session;
+    CommitId reference, id;
+    if (!subject->fresh)
+        return TRUE;
+    if (!store_commit_at(session->store, tracker->branch->id, subject->reference, &reference,
+                         error))
+        return FALSE;
+    g_auto(GStrv) words = workload_benchmark_words(subject->benchmark);
+    for (char **word = words; *word; word++)
+        if (repo_entry_id(session->repo, &tracker->commit, *word, &id) &&
+            !repo_entry_id(session->repo, &reference, *word, &id) &&
+            !workload_holds(session->snapshot, *word))
+            subject->reference = tracker->position;
+    return TRUE;
+}
+
 static gboolean measure(Tracker *tracker, GPtrArray *subjects, GError **error)
 {
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        if (!warm_up(tracker, subject, error))
+        if (!drop_unfit_reference(tracker, subject, error) || !warm_up(tracker, subject, error))
             return FALSE;
         subject->against = subject->repeats ? 0 : subject->reference;
     }

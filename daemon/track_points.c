@@ -58,9 +58,11 @@ static gint64 record(const Tracker *tracker, const Subject *subject, const char 
         !start_segment(tracker, subject, reading, &segment, error))
         return 0;
     Point point = point_of(tracker, &segment, reading);
-    /* No ratio leads away from a level of zero. */
-    if (segment.level == 0)
+    /* No ratio leads to zero, or away from it. */
+    if (segment.level == 0 || reading->values[0] == 0 || reading->values[1] == 0) {
         point.value = reading->values[tracker->position >= segment.reference];
+        point.low = point.high = point.placed = NAN;
+    }
     if (move) {
         segment.reference = tracker->position;
         segment.level = point.value;
@@ -70,6 +72,17 @@ static gint64 record(const Tracker *tracker, const Subject *subject, const char 
                    store_refresh_series(store, segment.series, error)
                ? segment.series
                : 0;
+}
+
+/* The followed figure in one side's newest run; `otherwise` where that has none. */
+static double last_value(const Comparison *comparison, int side, double otherwise)
+{
+    const GPtrArray *pairs = comparison->pairs;
+    const SamplePair *pair = pairs->len ? pairs->pdata[pairs->len - 1] : NULL;
+    const Figure *figure = pair ? figures_find(pair->samples[side]->figures,
+                                               comparison->figure.name, comparison->figure.metric)
+                                : NULL;
+    return figure ? figure->value : otherwise;
 }
 
 static Reading read_followed(const Comparison *comparison)
@@ -85,6 +98,8 @@ static Reading read_followed(const Comparison *comparison)
     if (comparison->identical)
         return reading;
     reading.ratio = outcome->estimate.ratio;
+    if (outcome->estimate.censored || reading.values[0] == 0)
+        reading.values[1] = last_value(comparison, 1, reading.values[1]);
     if (outcome->verdict == PAIRED_CHANGED && outcome->cause == PLACEMENT_LAYOUT) {
         reading.placed = reading.ratio;
         reading.ratio = 1;

@@ -6,7 +6,7 @@
 #include "model/error.h"
 #include "repo/refs.h"
 #include "store/branches.h"
-#include "store/jobs.h"
+#include "store/queue.h"
 
 #include <math.h>
 #include <sys/inotify.h>
@@ -23,6 +23,7 @@ typedef struct {
 
 struct Watcher {
     const Operator *settings;
+    gboolean remote;
     int inotify;
     GHashTable *projects; /* of Project, by id; the chore's alone */
     GMutex mutex;
@@ -31,7 +32,7 @@ struct Watcher {
     double next_adding;
 };
 
-Watcher *watcher_new(const Operator *settings, GError **error)
+Watcher *watcher_new(const Operator *settings, gboolean remote, GError **error)
 {
     int inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     if (inotify < 0) {
@@ -40,6 +41,7 @@ Watcher *watcher_new(const Operator *settings, GError **error)
     }
     Watcher *watcher = g_new0(Watcher, 1);
     watcher->settings = settings;
+    watcher->remote = remote;
     watcher->inotify = inotify;
     watcher->projects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     watcher->rung = g_hash_table_new(NULL, NULL);
@@ -80,6 +82,11 @@ static double now(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+static gboolean is_own(const Watcher *watcher, const char *location)
+{
+    return watcher->remote != g_path_is_absolute(location);
+}
+
 static gboolean take_ring(Watcher *watcher, int watch)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watcher->mutex);
@@ -89,7 +96,7 @@ static gboolean take_ring(Watcher *watcher, int watch)
 static gboolean look(Watcher *watcher, Store *store, const char *location, Project *project,
                      GError **error)
 {
-    g_autoptr(Repo) repo = repo_open(location, error);
+    g_autoptr(Repo) repo = projects_open(location, error);
     if (!repo)
         return FALSE;
     g_autofree char *spool = spool_path(repo);
@@ -102,6 +109,8 @@ static gboolean look(Watcher *watcher, Store *store, const char *location, Proje
 static gboolean attend(Watcher *watcher, Store *store, json_object *row, double *wait,
                        GError **error)
 {
+    if (!is_own(watcher, json_text(row, "location")))
+        return TRUE;
     gint64 id = json_int(row, "id"), checks = json_int(row, "checks");
     Project *project = g_hash_table_lookup(watcher->projects, GSIZE_TO_POINTER(id));
     if (!project) {
@@ -118,7 +127,9 @@ static gboolean attend(Watcher *watcher, Store *store, json_object *row, double 
         const char *problem = cause ? cause->message : NULL;
         if (problem && g_strcmp0(problem, json_text(row, "problem")) != 0)
             chore_log("%s", problem);
-        if (!store_finish_check(store, id, checks, problem, error))
+        gboolean mended = !problem && json_text(row, "problem");
+        if ((mended && !store_hasten_jobs(store, error)) ||
+            !store_finish_check(store, id, checks, problem, error))
             return FALSE;
     }
     *wait = MIN(*wait, project->due - now());
@@ -131,8 +142,7 @@ static void add_repositories(Watcher *watcher, Store *store)
     watcher->added = TRUE;
     for (char **location = watcher->settings->repositories; *location; location++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Repo) repo = repo_open(*location, &error);
-        if (!repo || !projects_watch(store, repo, &error)) {
+        if (is_own(watcher, *location) && !projects_watch_listed(store, *location, &error)) {
             chore_log("%s", error->message);
             watcher->added = FALSE;
         }

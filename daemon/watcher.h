@@ -7,7 +7,8 @@
 
 typedef struct Watcher Watcher;
 
-Watcher *watcher_new(const Operator *settings, GError **error);
+/* One watches the folders and a `remote` one the URLs, so that no hook waits for a network. */
+Watcher *watcher_new(const Operator *settings, gboolean remote, GError **error);
 void watcher_free(Watcher *watcher);
 
 /* Turns readable when a hook has made a request. Then call watcher_hear(), and poke the chore. */

@@ -70,6 +70,11 @@ static gboolean check(const Operator *settings, const char *path, GError **error
         if (!g_path_is_absolute(*folder))
             return fail(error, PB_ERROR_INVALID, "%s: \"readable\" needs absolute paths, not %s.",
                         path, *folder);
+    for (char **location = settings->repositories; *location; location++)
+        if (!g_path_is_absolute(*location) && !strchr(*location, ':'))
+            return fail(error, PB_ERROR_INVALID,
+                        "%s: \"repositories\" needs absolute paths or URLs, not %s.", path,
+                        *location);
     return TRUE;
 }
 

@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "store/jobs.h"
 #include "store/query.h"
+#include "store/queue.h"
 #include "store/series.h"
 
 json_object *store_watched_projects(Store *store, GError **error)
@@ -13,11 +14,27 @@ json_object *store_watched_projects(Store *store, GError **error)
     return query_rows(query, error);
 }
 
-gboolean store_set_watched(Store *store, gint64 project, gboolean watched, GError **error)
+gboolean store_watch(Store *store, gint64 project, gboolean listed, GError **error)
 {
     return store_run(store, error,
-                     "UPDATE project SET watched = ?1 WHERE id = ?2 AND watched != ?1", "ni",
-                     watched, project);
+                     "UPDATE project SET watched = 1, listed = ?1 AND (listed OR NOT watched),"
+                     " checks = checks + 1 WHERE id = ?2",
+                     "ni", listed, project);
+}
+
+gboolean store_unwatch(Store *store, gint64 project, GError **error)
+{
+    g_autoptr(Transaction) transaction = store_begin(store, error);
+    return transaction &&
+           store_run(store, error,
+                     "UPDATE project SET watched = 0, listed = 0, problem = NULL WHERE id = ?", "i",
+                     project) &&
+           store_cancel_own_jobs(store, project, error) && transaction_commit(transaction, error);
+}
+
+gboolean store_unwatch_listed(Store *store, GError **error)
+{
+    return store_run(store, error, "UPDATE project SET watched = 0, listed = 0 WHERE listed", "");
 }
 
 gboolean store_describe_project(Store *store, gint64 project, const char *name, const char *web_url,
@@ -56,7 +73,7 @@ TrackedBranch *store_branch(Store *store, gint64 project, const char *name, GErr
         return NULL;
     }
     const char *text = query_text(query, 7);
-    Config *config = text ? config_parse("the branch's settings", text, strlen(text), error) : NULL;
+    Config *config = text ? config_restore(text, error) : NULL;
     if (text && !config)
         return NULL;
     TrackedBranch branch = {

@@ -6,7 +6,12 @@
 
 /* The watched projects, as objects with id, location, name, checks and problem. */
 json_object *store_watched_projects(Store *store, GError **error);
-gboolean store_set_watched(Store *store, gint64 project, gboolean watched, GError **error);
+/* Has the daemon watch a project, and look at it now. `listed` says that daemon.yml names it. */
+gboolean store_watch(Store *store, gint64 project, gboolean listed, GError **error);
+/* Also cancels the jobs that the daemon gave itself there. */
+gboolean store_unwatch(Store *store, gint64 project, GError **error);
+/* Stops watching those that only daemon.yml has named. */
+gboolean store_unwatch_listed(Store *store, GError **error);
 /* `web_url` may be NULL. */
 gboolean store_describe_project(Store *store, gint64 project, const char *name, const char *web_url,
                                 GError **error);

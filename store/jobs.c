@@ -4,12 +4,19 @@
 #include "model/error.h"
 #include "store/query.h"
 
+gboolean store_find_project(Store *store, const char *location, gint64 *id, GError **error)
+{
+    return store_get(store, id, error, "SELECT id FROM project WHERE location = ?", "s", location);
+}
+
 gint64 store_project(Store *store, const char *location, GError **error)
 {
-    gint64 id = 0;
-    if (store_run(store, error, "INSERT OR IGNORE INTO project (location) VALUES (?)", "s",
+    /* Looking first spares the write lock. */
+    gint64 id;
+    if (store_find_project(store, location, &id, error) && !id &&
+        store_run(store, error, "INSERT OR IGNORE INTO project (location) VALUES (?)", "s",
                   location))
-        store_get(store, &id, error, "SELECT id FROM project WHERE location = ?", "s", location);
+        store_find_project(store, location, &id, error);
     return id;
 }
 
@@ -42,7 +49,7 @@ Job *store_job(Store *store, gint64 id, GError **error)
         return NULL;
     }
     const char *text = query_text(query, 2);
-    Config *config = config_parse("the job's settings", text, strlen(text), error);
+    Config *config = config_restore(text, error);
     if (!config)
         return NULL;
     Job job = {
@@ -73,8 +80,8 @@ gboolean store_save_job(Store *store, const Job *job, GError **error)
     g_autoptr(json_object) config = config_to_json(job->config);
     return store_run(store, error,
                      "UPDATE job SET state = ?, for_daemon = ?, older = ?, newer = ?, config = ?,"
-                     " options = ?, progress = ?, report = ?, error = ?, seconds = ?, settled = 0,"
-                     " updated = unixepoch() WHERE id = ?",
+                     " options = ?, progress = ?, report = ?, error = ?, seconds = ?,"
+                     " settled = settled AND state = ?1, updated = unixepoch() WHERE id = ?",
                      "snsssssssdi", job_state_names[job->state], job->for_daemon, job->older.hex,
                      job->newer.hex, json_dump(config), json_dump(job->options),
                      json_dump(job->progress), json_dump(job->report), job->error, job->seconds,
@@ -114,7 +121,7 @@ GArray *store_marks(Store *store, gint64 job, GError **error)
 {
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(Mark));
     g_autoptr(Query) query =
-        query_new(store, "SELECT revision, kind FROM mark WHERE job = ? ORDER BY rowid", "i", job);
+        query_new(store, "SELECT revision, kind FROM mark WHERE job = ? ORDER BY id", "i", job);
     while (query_next(query)) {
         Mark mark = {.commit = commit_id_from(query_text(query, 0))};
         g_strlcpy(mark.kind, query_text(query, 1), sizeof mark.kind);

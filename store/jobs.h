@@ -4,6 +4,8 @@
 #include "model/job.h"
 #include "store/store.h"
 
+/* Sets 0 where there is none. */
+gboolean store_find_project(Store *store, const char *location, gint64 *id, GError **error);
 /* The id of the project at `location`, which is added if it is new; 0 on failure. */
 gint64 store_project(Store *store, const char *location, GError **error);
 

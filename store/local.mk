@@ -19,6 +19,9 @@ libperfbisect_a_SOURCES += \
 	store/views_rows.c store/views_rows.h \
 	store/views_series.c
 
+check_PROGRAMS += tests/unit/schema
+tests_unit_schema_LDADD = $(UNIT_LIBS)
+
 EXTRA_DIST += schema.sql
 BUILT_SOURCES += store/schema.inc
 CLEANFILES += store/schema.inc

@@ -18,7 +18,7 @@ static const char *advice(int code)
                "safe.";
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return "It is damaged: restore a backup, or move it away to start afresh.";
+        return STORE_DAMAGED;
     case SQLITE_READONLY:
     case SQLITE_CANTOPEN:
     case SQLITE_PERM:
@@ -170,7 +170,10 @@ static gboolean finish(Query *query, gint64 *value, GError **error)
     *value = 0;
     while (query_next(query))
         *value = query_int(query, 0);
+    /* RETURNING gives its rows before the commit, which can still fail. */
     gboolean ok = query_check(query, error);
+    if (!ok)
+        *value = 0;
     query_free(query);
     return ok;
 }
@@ -192,4 +195,9 @@ gboolean store_get(Store *store, gint64 *value, GError **error, const char *sql,
     Query *query = prepare(store, sql, types, &arguments);
     va_end(arguments);
     return finish(query, value, error);
+}
+
+gboolean store_script(Store *store, const char *sql, GError **error)
+{
+    return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || store_fail(store, error);
 }

@@ -14,6 +14,14 @@
 
 #include <sqlite3.h>
 
+/* A log that is left behind would be replayed into the restored file. */
+#define STORE_DAMAGED                                                                              \
+    "It is damaged: restore a backup, or start afresh. For either, stop the daemon and move the "  \
+    "file away, with its -wal and -shm files."
+
+/* How long a writer waits for another. */
+#define STORE_BUSY_MILLISECONDS 30000
+
 struct Store {
     sqlite3 *db;
     char *path;
@@ -48,6 +56,8 @@ gboolean store_run(Store *store, GError **error, const char *sql, const char *ty
 /* Likewise, and gives the first column of its last row, or 0 where there is none. */
 gboolean store_get(Store *store, gint64 *value, GError **error, const char *sql, const char *types,
                    ...);
+/* Runs several statements, which take no arguments. */
+gboolean store_script(Store *store, const char *sql, GError **error);
 /* Sets `error` from the connection's last failure, with what to do about it. Returns FALSE. */
 gboolean store_fail(Store *store, GError **error);
 /* Has the connection tell store_listen()'s listeners of its commits. */

@@ -8,6 +8,7 @@
 
 /* The first words let SQLite use the index of unsettled jobs. */
 #define UNSETTLED " FROM job INDEXED BY job_unsettled WHERE for_daemon AND NOT settled"
+#define DUE " AND (due <= unixepoch() OR state = 'cancelled')"
 #define WAITING UNSETTLED " AND state IN ('queued', 'running', 'interrupted')"
 
 gboolean store_queue_has_room(Store *store, GError **error)
@@ -46,16 +47,22 @@ gboolean store_enqueue(Store *store, Job *job, GError **error)
 gboolean store_next_job(Store *store, gint64 *id, GError **error)
 {
     return store_get(store, id, error,
-                     "SELECT id" UNSETTLED " AND state != 'open' ORDER BY"
+                     "SELECT id" UNSETTLED DUE " AND state != 'open' ORDER BY"
                      " state IN ('done', 'failed', 'cancelled') DESC, priority DESC, id LIMIT 1",
                      "");
+}
+
+gboolean store_next_due(Store *store, gint64 *seconds, GError **error)
+{
+    return store_get(store, seconds, error,
+                     "SELECT max(1, min(due) - unixepoch())" UNSETTLED " AND due", "");
 }
 
 gboolean store_job_must_stop(Store *store, gint64 id, gboolean *stop, GError **error)
 {
     gint64 answer;
     gboolean ok = store_get(store, &answer, error,
-                            "SELECT state = 'cancelled' OR EXISTS (SELECT 1" WAITING
+                            "SELECT state = 'cancelled' OR EXISTS (SELECT 1" WAITING DUE
                             " AND priority > own.priority) FROM job AS own WHERE id = ?",
                             "i", id);
     *stop = answer != 0;
@@ -68,6 +75,27 @@ gboolean store_fail_job(Store *store, gint64 id, const char *message, GError **e
                      "UPDATE job SET state = 'failed', error = ?, updated = unixepoch()"
                      " WHERE id = ? AND state IN ('queued', 'running', 'interrupted')",
                      "si", message, id);
+}
+
+gboolean store_job_delays(Store *store, gint64 id, gint64 *delays, GError **error)
+{
+    return store_get(store, delays, error, "SELECT delays FROM job WHERE id = ?", "i", id);
+}
+
+gboolean store_delay_job(Store *store, gint64 id, int seconds, const char *message, GError **error)
+{
+    return store_run(store, error,
+                     "UPDATE job SET delays = delays + 1, due = unixepoch() + ?1,"
+                     " error = iif(state = 'done', NULL, ?2),"
+                     " state = iif(state = 'done', state, 'queued'), updated = unixepoch()"
+                     " WHERE id = ?3 AND state != 'cancelled'",
+                     "nsi", seconds, message, id);
+}
+
+gboolean store_hasten_jobs(Store *store, GError **error)
+{
+    return store_run(store, error,
+                     "UPDATE job SET due = 0 WHERE id IN (SELECT id" UNSETTLED " AND due)", "");
 }
 
 gboolean store_requeue_job(Store *store, gint64 id, GError **error)
@@ -94,4 +122,13 @@ gboolean store_cancel_waiting_tips(Store *store, gint64 branch, GError **error)
                      " AND (project, options ->> 'branch')"
                      " = (SELECT project, name FROM branch WHERE id = ?))",
                      "ni", PRIORITY_TIP, branch);
+}
+
+gboolean store_cancel_own_jobs(Store *store, gint64 project, GError **error)
+{
+    return store_run(store, error,
+                     "UPDATE job SET state = 'cancelled', updated = unixepoch(),"
+                     " error = 'The repository is no longer watched.'"
+                     " WHERE id IN (SELECT id" WAITING " AND project = ? AND priority IN (?, ?))",
+                     "inn", project, PRIORITY_TIP, PRIORITY_SUSPICION);
 }

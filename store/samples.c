@@ -5,12 +5,16 @@
 
 gint64 store_context(Store *store, const Context *context, GError **error)
 {
+    /* Looking first spares a write for each pair. */
+    static const char *const ways[] = {
+        "SELECT id FROM context WHERE (benchmark, definition, machine, toolchain) = (?, ?, ?, ?)",
+        "INSERT INTO context (benchmark, definition, machine, toolchain) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET machine = machine RETURNING id"};
     gint64 id = 0;
-    store_get(store, &id, error,
-              "INSERT INTO context (benchmark, definition, machine, toolchain) VALUES (?, ?, ?, ?)"
-              " ON CONFLICT DO UPDATE SET machine = machine RETURNING id",
-              "ssss", context->benchmark, context->definition, context->machine,
-              context->toolchain);
+    for (size_t i = 0; !id && i < G_N_ELEMENTS(ways); i++)
+        if (!store_get(store, &id, error, ways[i], "ssss", context->benchmark, context->definition,
+                       context->machine, context->toolchain))
+            break;
     return id;
 }
 
@@ -94,7 +98,7 @@ json_object *store_builds(Store *store, gint64 job, GError **error)
     g_autoptr(Query) query =
         query_new(store,
                   "SELECT revision AS \"commit\", offset, variant, cached, seconds, failure, log"
-                  " FROM build WHERE job = ? ORDER BY rowid",
+                  " FROM build WHERE job = ? ORDER BY id",
                   "i", job);
     return query_rows(query, error);
 }

@@ -35,17 +35,30 @@ static const char *missing_steps(Store *store, const char *script, GError **erro
     return steps;
 }
 
-gboolean schema_migrate(Store *store, const char *script, GError **error)
+static gboolean run_steps(Store *store, const char *script, GError **error)
 {
-    const char *steps = missing_steps(store, script, error);
-    if (!steps || !*steps)
-        return steps != NULL;
-
     /* Ask again under the write lock: another process may have been quicker. */
     g_autoptr(Transaction) transaction = store_begin(store, error);
-    if (!transaction || !(steps = missing_steps(store, script, error)))
+    const char *steps = transaction ? missing_steps(store, script, error) : NULL;
+    gint64 orphans;
+    if (!steps || !store_script(store, steps, error) ||
+        !store_get(store, &orphans, error, "SELECT count(*) FROM pragma_foreign_key_check", ""))
         return FALSE;
-    if (sqlite3_exec(store->db, steps, NULL, NULL, NULL) != SQLITE_OK)
-        return store_fail(store, error);
+    if (orphans)
+        return fail(error, PB_ERROR_FAILED,
+                    "Cannot upgrade the database %s: rows would lose what they refer to. It is "
+                    "unchanged. Go back to the earlier perfbisect, and report this.",
+                    store->path);
     return transaction_commit(transaction, error);
+}
+
+gboolean schema_migrate(Store *store, const char *script, GError **error)
+{
+    /* With foreign keys on, dropping a table to rebuild it would delete the rows that refer to it.
+     * They cannot be switched inside a transaction. */
+    const char *steps = missing_steps(store, script, error);
+    return steps &&
+           (!*steps || (store_script(store, "PRAGMA foreign_keys = OFF", error) &&
+                        run_steps(store, script, error))) &&
+           store_script(store, "PRAGMA foreign_keys = ON", error);
 }

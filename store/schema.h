@@ -6,5 +6,6 @@
 /* schema.sql. */
 extern const char schema_script[];
 
-/* Runs the steps of `script` that the database lacks, all or none. Refuses a newer database. */
+/* Runs the steps of `script` that the database lacks, all or none, and then switches foreign keys
+ * on. Refuses a newer database. */
 gboolean schema_migrate(Store *store, const char *script, GError **error);

@@ -32,9 +32,11 @@ gboolean store_refresh_series(Store *store, gint64 series, GError **error)
         " (position, value, machine) = (SELECT position, value, (SELECT machine FROM segment"
         "  JOIN context ON context.id = segment.context WHERE segment.id = point.segment)"
         "  FROM point WHERE series = ?1 ORDER BY position DESC LIMIT 1),"
-        " spark = (SELECT '[' || coalesce(group_concat(printf('%.5g', value)), '') || ']'"
-        "  FROM (SELECT * FROM (SELECT position, value FROM point WHERE series = ?1"
-        "  ORDER BY position DESC LIMIT ?2) ORDER BY position))"
+        /* Only a window gives group_concat() an order. */
+        " spark = '[' || coalesce((SELECT group_concat(printf('%.5g', value))"
+        "  OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+        "  FROM (SELECT position, value FROM point WHERE series = ?1"
+        "  ORDER BY position DESC LIMIT ?2)), '') || ']'"
         " WHERE id = ?1",
         "in", series, SPARK_POINTS);
 }
@@ -170,9 +172,11 @@ json_object *store_unscanned_branches(Store *store, GError **error)
 
 json_object *store_unscanned_series(Store *store, gint64 branch, GError **error)
 {
-    g_autoptr(Query) query = query_new(
-        store, "SELECT id, benchmark, source, higher_is_better" UNSCANNED " AND branch = ?", "i",
-        branch);
+    g_autoptr(Query) query =
+        query_new(store,
+                  "SELECT id, version, benchmark, source, higher_is_better" UNSCANNED
+                  " AND branch = ? ORDER BY id",
+                  "i", branch);
     return query_rows(query, error);
 }
 

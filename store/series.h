@@ -62,6 +62,6 @@ gboolean store_standing(Store *store, gint64 branch, const char *source, gint64 
 /* The tracked branches that have followed series not yet searched for change points, as objects
  * with project and name. */
 json_object *store_unscanned_branches(Store *store, GError **error);
-/* Those series, as objects with id, benchmark, source and higher_is_better. */
+/* Those series, as objects with id, version, benchmark, source and higher_is_better. */
 json_object *store_unscanned_series(Store *store, gint64 branch, GError **error);
 gboolean store_set_scanned(Store *store, gint64 series, GError **error);

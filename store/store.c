@@ -6,10 +6,10 @@
 #include "store/query.h"
 #include "store/schema.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-#define BUSY_MILLISECONDS 30000
 
 struct Transaction {
     Store *store;
@@ -21,21 +21,36 @@ static void finalize(gpointer statement)
     sqlite3_finalize(statement);
 }
 
-static gboolean connect_to(Store *store, gboolean fresh, GError **error)
+/* The file holds users' settings, and SQLite would make it readable to all. Its -wal and -shm files
+ * take its mode. An existing file is not opened: closing it would drop this process's locks. */
+static gboolean create_file(const char *path, GError **error)
 {
-    /* In WAL mode with synchronous = NORMAL, a commit outlives any crash of the process, and waits
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return errno == EEXIST || fail_errno(error, "create", path);
+    close(fd);
+    return TRUE;
+}
+
+static gboolean connect_to(Store *store, GError **error)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    sqlite3_busy_timeout(store->db, STORE_BUSY_MILLISECONDS);
+    /* Incremental vacuuming lets gc shrink the file, and can be chosen only before the first write.
+     *
+     * In WAL mode with synchronous = NORMAL, a commit outlives any crash of the process, and waits
      * for no disk between the two runs of a pair. A power cut can cost the last commits, but never
      * damages the file. */
-    const char *settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                           " PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216";
-    /* This lets gc shrink the file. It can be set only before the first write. */
-    const char *first = fresh ? "PRAGMA auto_vacuum = INCREMENTAL" : "";
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    return (sqlite3_open_v2(store->path, &store->db, flags, NULL) == SQLITE_OK &&
-            sqlite3_busy_timeout(store->db, BUSY_MILLISECONDS) == SQLITE_OK &&
-            sqlite3_exec(store->db, first, NULL, NULL, NULL) == SQLITE_OK &&
-            sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK) ||
-           store_fail(store, error);
+    gint64 pages;
+    return store_get(store, &pages, error, "PRAGMA page_count", "") &&
+           (pages || store_script(store, "PRAGMA auto_vacuum = INCREMENTAL", error)) &&
+           schema_migrate(store, schema_script, error) &&
+           store_script(store,
+                        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                        " PRAGMA journal_size_limit = 16777216",
+                        error);
 }
 
 Store *store_open(GError **error)
@@ -50,15 +65,11 @@ Store *store_open(GError **error)
         return NULL;
 
     g_autoptr(Store) store = g_new0(Store, 1);
-    store->path = paths_state("perfbisect.db");
+    store->path = paths_state(STORE_FILE);
     store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize);
-    /* It holds users' settings, and SQLite would make it readable to all. */
-    gboolean fresh = !g_file_test(store->path, G_FILE_TEST_EXISTS);
-    if (fresh)
-        g_file_set_contents_full(store->path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    gboolean ok = connect_to(store, fresh, error);
+    gboolean ok = create_file(store->path, error) && connect_to(store, error);
     close(lock);
-    if (!ok || !schema_migrate(store, schema_script, error))
+    if (!ok)
         return NULL;
     store_announce_commits(store);
     return g_steal_pointer(&store);
@@ -74,13 +85,23 @@ void store_close(Store *store)
     g_free(store);
 }
 
-Transaction *store_begin(Store *store, GError **error)
+static Transaction *begin(Store *store, const char *sql, GError **error)
 {
-    /* IMMEDIATE, since a reader that turns into a writer fails at once, whatever the timeout. */
     gboolean nested = !sqlite3_get_autocommit(store->db);
-    if (!store_run(store, error, nested ? "SAVEPOINT part" : "BEGIN IMMEDIATE", ""))
+    if (!store_run(store, error, nested ? "SAVEPOINT part" : sql, ""))
         return NULL;
     return g_memdup2(&(Transaction){store, nested, FALSE}, sizeof(Transaction));
+}
+
+Transaction *store_begin(Store *store, GError **error)
+{
+    /* A reader that turns into a writer fails at once, whatever the timeout. */
+    return begin(store, "BEGIN IMMEDIATE", error);
+}
+
+Transaction *store_begin_reading(Store *store, GError **error)
+{
+    return begin(store, "BEGIN", error);
 }
 
 gboolean transaction_commit(Transaction *transaction, GError **error)

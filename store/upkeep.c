@@ -6,13 +6,31 @@
 
 /* Few enough that a running job never waits long for the write lock. */
 #define JOBS_A_TRANSACTION 50
+#define READERS_MILLISECONDS 500
+/* The longest sleep of SQLite's busy handler. */
+#define RETRY_MILLISECONDS 100
+/* For so long, a series of transactions keeps the write lock to itself. */
+#define TURN_MILLISECONDS 500
+
+/* Writers do not queue for the lock, they poll it. So one that takes it again and again must leave
+ * a gap, or the others time out. */
+static void give_way(gint64 *since)
+{
+    if (g_get_monotonic_time() - *since < TURN_MILLISECONDS * G_TIME_SPAN_MILLISECOND)
+        return;
+    g_usleep(RETRY_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    *since = g_get_monotonic_time();
+}
 
 gboolean store_backup(Store *store, const char *path, GError **error)
 {
-    return store_run(store, NULL, "VACUUM INTO ?", "s", path) ||
-           fail(error, PB_ERROR_FAILED,
-                "Cannot copy the database: %s. Check the free space, and run `perfbisect doctor`.",
-                sqlite3_errmsg(store->db));
+    if (store_run(store, NULL, "VACUUM INTO ?", "s", path))
+        return TRUE;
+    /* Either file may be at fault. */
+    g_autofree char *cause = g_strdup(sqlite3_errmsg(store->db));
+    return store_verify(store, error) &&
+           fail(error, PB_ERROR_FAILED, "Cannot write the copy: %s. Check the free space there.",
+                cause);
 }
 
 gboolean store_verify(Store *store, GError **error)
@@ -21,8 +39,7 @@ gboolean store_verify(Store *store, GError **error)
     if (!query_next(query))
         return query_check(query, error);
     return g_str_equal(query_text(query, 0), "ok") ||
-           fail(error, PB_ERROR_FAILED, "The database %s is damaged. Restore a backup.",
-                store->path);
+           fail(error, PB_ERROR_FAILED, "Cannot use the database %s. " STORE_DAMAGED, store->path);
 }
 
 const char *const store_exports[] = {"points", "regressions", "jobs", "samples", NULL};
@@ -71,6 +88,7 @@ gboolean store_remove_old(Store *store, double seconds, gint64 *jobs, GError **e
                    "d", seconds))
         return FALSE;
     *jobs = 0;
+    gint64 since = g_get_monotonic_time();
     for (gint64 removed = 1; removed; *jobs += removed) {
         if (!store_run(
                 store, error,
@@ -83,6 +101,7 @@ gboolean store_remove_old(Store *store, double seconds, gint64 *jobs, GError **e
                 "dn", seconds, JOBS_A_TRANSACTION))
             return FALSE;
         removed = sqlite3_changes(store->db);
+        give_way(&since);
     }
     return store_run(store, error,
                      "DELETE FROM news WHERE kind = 'job' AND subject NOT IN (SELECT id FROM job)",
@@ -102,15 +121,26 @@ GHashTable *store_needed_snapshots(Store *store, GError **error)
     return query_check(query, error) ? g_steal_pointer(&names) : NULL;
 }
 
+/* This keeps writers out while it waits for readers, so it gives up long before they would. */
+static gboolean empty_log(Store *store, GError **error)
+{
+    sqlite3_busy_timeout(store->db, READERS_MILLISECONDS);
+    gboolean ok = store_run(store, error, "PRAGMA wal_checkpoint(TRUNCATE)", "");
+    sqlite3_busy_timeout(store->db, STORE_BUSY_MILLISECONDS);
+    return ok;
+}
+
 gboolean store_compact(Store *store, GError **error)
 {
     /* A little at a time, since a full VACUUM would lock a running daemon out. */
+    gint64 since = g_get_monotonic_time();
     for (gint64 before = G_MAXINT64, free;; before = free) {
         if (!store_get(store, &free, error, "PRAGMA freelist_count", ""))
             return FALSE;
         if (free == 0 || free >= before)
-            return store_run(store, error, "PRAGMA wal_checkpoint(TRUNCATE)", "");
+            return empty_log(store, error);
         if (!store_run(store, error, "PRAGMA incremental_vacuum(4096)", ""))
             return FALSE;
+        give_way(&since);
     }
 }

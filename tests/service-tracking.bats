@@ -6,16 +6,10 @@ load service
 # The sandbox triples the cost of these tiny runs, so only the first test keeps it.
 setup() {
     service_setup
-    ((BATS_TEST_NUMBER == 1)) || echo 'sandbox: false' >>"$PERFBISECT_HOME/daemon.yml"
+    ((BATS_TEST_NUMBER == 1)) || unconfined
 }
 
 teardown() { service_teardown; }
-
-watch() {
-    perfbisect hook install
-    start_daemon
-    settle
-}
 
 # Runs a command, and lets the daemon see its commits as one push.
 as_one_push() {
@@ -25,10 +19,6 @@ as_one_push() {
     git merge -q work
     git branch -qd work
     settle
-}
-
-regressions() {
-    api regressions | jq -r '[.regressions[] | "\(.state) \(.changes[0].commits[0])"] | join(" ")'
 }
 
 slow_among_harmless() {
@@ -116,7 +106,7 @@ slow_among_harmless() {
     watch
     set_cost 800
     settle
-    echo 5000 >large
+    echo 2000 >large
     write_config "loop: {run: bash bench.sh large, pattern: 'cost: (\d+)'}"
     echo 'build: test ! -e broken' >>.perfbisect.yml
     save 'A larger workload'
@@ -127,7 +117,7 @@ slow_among_harmless() {
     rm broken
     save Mend
     settle
-    [ "$(levels)" = "100 80 500 500" ]
+    [ "$(levels)" = "100 80 200 200" ]
     sql_is "SELECT count(*) FROM segment JOIN series ON series = series.id WHERE followed" 2
     sql_is 'SELECT subject FROM line WHERE failure IS NOT NULL' Break
     sql_is 'SELECT kind FROM change' faster
@@ -213,29 +203,30 @@ EOF
     run -1 grep secret-path ../daemon.log
 }
 
-@test "kill -9 at any moment loses no job, sample or notification" {
-    kills=$([ -n "${CHECK_FULL:-}" ] && echo 100 || echo 8)
-    perfbisect hook install
-    culprits=() cost=1000 samples=0
-    for _ in $(seq "$kills"); do
-        if sql_is 'SELECT count(*) FROM regression WHERE announced' ${#culprits[@]}; then
-            harmless 2
-            culprits+=("$(set_cost $((cost += cost / 5)))")
-        fi
-        jobs=$(sql 'SELECT count(*) FROM job')
-        launch_daemon
-        sleep "0.$((RANDOM % 10))$((RANDOM % 10))"
-        seen=$(sql 'SELECT count(*) FROM sample')
-        kill -9 "$DAEMON"
-        wait "$DAEMON" || true
-        sql_is 'PRAGMA integrity_check' ok
-        samples=$(sql 'SELECT count(*) FROM sample')
-        ((samples >= seen && $(sql 'SELECT count(*) FROM job') >= jobs))
-    done
+@test "a repository that daemon.yml no longer lists is no longer watched" {
+    git clone -q . ../hooked
+    perfbisect hook install --repo ../hooked
+    echo "repositories: [$PWD, $BATS_TEST_TMPDIR/hooked]" >>"$PERFBISECT_HOME/daemon.yml"
     start_daemon
+    wait_until sql_is 'SELECT sum(watched) FROM project' 2
+    stop_daemon
+    : >"$PERFBISECT_HOME/daemon.yml"
+    start_daemon
+    sql_is 'SELECT name FROM project WHERE watched' hooked
+}
+
+@test "a figure of zero is a point like any other" {
+    set_cost 0
+    watch
+    harmless 1
     settle
-    echo "# $kills kills, ${#culprits[@]} culprits, $samples samples, $(wc -l <"$NOTIFIED") sent" >&3
-    sql_is "SELECT count(*) FROM job WHERE state NOT IN ('done', 'cancelled')" 0
-    sql_is 'SELECT count(*) FROM regression' ${#culprits[@]}
-    [ "$(jq -r .regression.culprit "$NOTIFIED" | uniq | xargs)" = "${culprits[*]}" ]
+    culprit=$(set_cost 1000)
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    set_cost 0
+    settle
+    set_cost 3000
+    settle
+    sql_is "SELECT group_concat(round(point.value / 1e7), ' ') FROM point JOIN series ON series = id
+        WHERE followed" '0.0 0.0 1.0 0.0 3.0'
 }

@@ -15,7 +15,7 @@ service_setup() {
     new_repo
     cat >bench.sh <<'EOF'
 read -r cost <"$1"
-echo "cost: $((cost * (10000 + RANDOM % 40)))"
+echo "cost: $((cost * (10000 + RANDOM % 10)))"
 EOF
     echo 1000 >cost
     write_config "loop: {run: bash bench.sh cost, pattern: 'cost: (\d+)'}"
@@ -24,7 +24,7 @@ EOF
 
 service_teardown() {
     for pid in ${DAEMON:-} ${RECEIVER:-}; do
-        kill "$pid" 2>/dev/null && wait "$pid" || true
+        { kill "$pid" 2>/dev/null && wait "$pid"; } || true
     done
     cat "$BATS_TEST_TMPDIR/daemon.log" 2>/dev/null || true
 }
@@ -58,15 +58,22 @@ sql_is() {
     [ "$(sql "$1")" = "$2" ]
 }
 
+job_is() {
+    sql_is "SELECT state FROM job WHERE id = $1" "$2"
+}
+
+# launch_daemon [WRAPPER...]
 launch_daemon() {
     : >"$BATS_TEST_TMPDIR/daemon.out"
-    (cd / && exec perfbisect daemon --listen 127.0.0.1:0) \
+    (cd / && exec "$@" perfbisect daemon --listen 127.0.0.1:0) \
         >"$BATS_TEST_TMPDIR/daemon.out" 2>>"$BATS_TEST_TMPDIR/daemon.log" 3>&- &
     DAEMON=$!
 }
 
+# start_daemon [WRAPPER...]
+# shellcheck disable=SC2120
 start_daemon() {
-    launch_daemon
+    launch_daemon "$@"
     wait_until grep -q 'Sign in' "$BATS_TEST_TMPDIR/daemon.out"
     URL=$(sed -n 's/^Listening on //p' "$BATS_TEST_TMPDIR/daemon.out")
 }
@@ -95,6 +102,26 @@ has_settled() {
         AND NOT EXISTS (SELECT 1 FROM job WHERE for_daemon AND NOT settled)
         AND NOT EXISTS (SELECT 1 FROM series WHERE followed AND scanned != version)
         AND NOT EXISTS (SELECT 1 FROM notification)" 1
+}
+
+# Has the daemon track the repository, up to its tip.
+watch() {
+    perfbisect hook install
+    start_daemon
+    settle main
+}
+
+# The state and the culprit of each, newest first.
+regressions() {
+    api regressions | jq -r '[.regressions[] | "\(.state) \(.changes[0].commits[0])"] | join(" ")'
+}
+
+unconfined() {
+    echo 'sandbox: false' >>"$PERFBISECT_HOME/daemon.yml"
+}
+
+logged() {
+    grep -q "$1" "$BATS_TEST_TMPDIR/daemon.log"
 }
 
 # The followed series of a benchmark, in percent of its first value.

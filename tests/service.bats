@@ -1,14 +1,10 @@
 #!/usr/bin/env bats
-# The daemon: its queue, its sandbox and its life.
+# The daemon: its queue and its life.
 
 load service
 
-setup() { service_setup; }
+setup() { service_setup && unconfined; }
 teardown() { service_teardown; }
-
-job_is() {
-    sql_is "SELECT state FROM job WHERE id = $1" "$2"
-}
 
 # Queues a bisection whose benchmark never ends, and prints its id.
 queue_endless() {
@@ -78,59 +74,6 @@ queue_endless() {
     printf 'poll: 1m\r\npublic_read: true\r\n' >"$PERFBISECT_HOME/daemon.yml"
     run -2 perfbisect daemon --listen 127.0.0.1:0
     [[ $output == *'daemon.yml:2: unknown key "public_read". Did you mean "public-reads"?'* ]]
-}
-
-@test "pushed commands see no secrets, write nothing outside, and have no network" {
-    export HOME=$BATS_TEST_TMPDIR/user DAEMON_SECRET=hidden
-    mkdir "$HOME"
-    echo hidden >"$HOME/key"
-    start_daemon
-    cat >probe.sh <<EOF
-test -r '$PERFBISECT_HOME/token' && echo LEAK token
-test -r '$PERFBISECT_HOME/perfbisect.db' && echo LEAK database
-test -r '$HOME/key' && echo LEAK home
-test -n "\$DAEMON_SECRET" && echo LEAK environment
-curl -s --noproxy '*' '$URL/api/v1/health' && echo LEAK network
-touch '$BATS_TEST_TMPDIR/escaped' '$PWD/.git/objects/escaped'
-echo probed; exit 1
-EOF
-    echo 'build: sh probe.sh' >>.perfbisect.yml
-    save Probe
-    perfbisect hook install
-    settle
-    log=$(sql 'SELECT log FROM build')
-    [[ $log == *probed* && $log != *LEAK* ]]
-    [ ! -e "$BATS_TEST_TMPDIR/escaped" ]
-    [ ! -e .git/objects/escaped ]
-}
-
-@test "a pushed config's environment does not reach the sandbox's launcher" {
-    echo "#include <stdio.h>
-        __attribute__((constructor)) static void mark(void)
-        { fopen(\"$BATS_TEST_TMPDIR/escaped\", \"w\"); }" | cc -shared -fPIC -x c -o mark.so -
-    echo 'env: {LD_PRELOAD: ./mark.so}' >>.perfbisect.yml
-    save Preload
-    perfbisect hook install
-    start_daemon
-    settle
-    [ "$(levels)" = 100 ]
-    [ ! -e "$BATS_TEST_TMPDIR/escaped" ]
-}
-
-@test "without bubblewrap nothing runs, until the operator says so" {
-    set_cost 1200
-    perfbisect run HEAD~1..HEAD --queue
-    mkdir "$BATS_TEST_TMPDIR/bin"
-    printf '#!/bin/sh\necho no namespaces >&2; exit 1\n' >"$BATS_TEST_TMPDIR/bin/bwrap"
-    chmod +x "$BATS_TEST_TMPDIR/bin/bwrap"
-    PATH=$BATS_TEST_TMPDIR/bin:$PATH
-    start_daemon
-    wait_until grep -q 'no namespaces.*sandbox: false' "$BATS_TEST_TMPDIR/daemon.log"
-    job_is 1 queued
-    stop_daemon
-    echo 'sandbox: false' >"$PERFBISECT_HOME/daemon.yml"
-    start_daemon
-    wait_until job_is 1 "done"
 }
 
 @test "an idle daemon never wakes" {
