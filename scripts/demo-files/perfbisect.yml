@@ -12,5 +12,5 @@ benchmarks:
   generic:
     run: vm/build/pbvm $PERFBISECT_SUITE/generic.lua 800000
     remarks: vm/build/pbvm --remarks $PERFBISECT_SUITE/generic.lua 8
-  move_control:
-    run: vm/build/pbvm -O0 $PERFBISECT_SUITE/move_control.lua 6000000
+  constants:
+    run: vm/build/pbvm -O0 $PERFBISECT_SUITE/constants.lua

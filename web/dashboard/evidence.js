@@ -195,7 +195,7 @@ function countersCard({ counters = [] }) {
   const rows = counters
     .filter(({ unavailable }) => !unavailable)
     .map(({ name, unit, values, ratio, interval: ends, changed }) => [
-      name,
+      h("span", { class: "word" }, name),
       ...values.map((value) => quantity(value, unit)),
       changed
         ? h("strong", {}, `${ratio > 1 ? "▲" : "▼"} ${percent(ratio)}`)
@@ -235,9 +235,9 @@ function functionsCard({ profile }) {
       const move = (seconds[1] ?? 0) - (seconds[0] ?? 0);
       return [
         code(name),
-        muted(state),
-        ...seconds.map((time) => quantity(time, "s")),
         `${move < 0 ? "−" : "+"}${quantity(Math.abs(move), "s")}`,
+        ...seconds.map((time) => quantity(time, "s")),
+        muted(state),
       ];
     });
   return (
@@ -245,7 +245,7 @@ function functionsCard({ profile }) {
     card(
       "Functions",
       "Own time, largest difference first",
-      table(["Function", "Code", "Before>", "After>", "Change>"], rows),
+      table(["Function", "Change>", "Before>", "After>", "Code"], rows),
     )
   );
 }

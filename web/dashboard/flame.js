@@ -26,7 +26,9 @@ function grow(stacks) {
   for (const stack of stacks ?? []) {
     const seconds = stack.seconds.map((time) => time ?? 0);
     let frame = root;
-    for (const name of [null, ...stack.frames]) {
+    // Recursion is folded, or a function's time would be spread over rows that are out of sight.
+    const names = stack.frames.filter((name, depth) => name !== stack.frames[depth - 1]);
+    for (const name of [null, ...names]) {
       if (name != null)
         frame =
           frame.callees.get(name) ??

@@ -201,7 +201,7 @@ function details(data) {
     return [
       commitLink(project, points.commit[point]),
       segment?.machine,
-      segment?.toolchain,
+      code(short(segment?.toolchain)),
       code(short(segment?.definition)),
     ];
   });

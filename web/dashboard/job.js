@@ -136,9 +136,9 @@ function resultsCard({ kind, report }) {
       name === "found"
         ? changeBadge(result)
         : [stateBadge(name), identical && muted(" same build")],
-      before != null && `${quantity(before, unit)} → ${quantity(after, unit)}`,
       percent(result.ratio),
       !identical && interval(result.interval),
+      before != null && `${quantity(before, unit)} → ${quantity(after, unit)}`,
       result.pairs,
     ];
   });
@@ -146,9 +146,9 @@ function resultsCard({ kind, report }) {
   return (
     worthIt &&
     card(
-      "From end to end",
+      kind === "track" ? "Against the reference build" : "From end to end",
       null,
-      table(["Benchmark", "Verdict", "Values>", "Change>", "95% interval>", "Pairs>"], rows),
+      table(["Benchmark", "Verdict", "Change>", "95% interval>", "Values>", "Pairs>"], rows),
     )
   );
 }

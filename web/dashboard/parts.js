@@ -144,13 +144,13 @@ export function progressOf({ step, candidates, seconds_left: left }) {
 
 /** One entry of a list. @param {Child} title @param {Child} side @param {...Child} lines */
 export function entry(title, side, ...lines) {
-  const body = h(
-    "div",
+  return h(
+    "li",
     {},
     h("div", { class: "title" }, title),
+    h("span", { class: "row" }, side),
     lines.filter(Boolean).map((line) => h("div", { class: "line" }, line)),
   );
-  return h("li", {}, body, h("span", { class: "row" }, side));
 }
 
 /** @param {Child[]} rows */
