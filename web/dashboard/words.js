@@ -6,6 +6,7 @@ import { interval, magnitude, percent, quantity, short } from "./format.js";
 export function effect({ benchmark, metric, direction, ratio, censored }) {
   const size = `${censored ? "at least " : ""}${magnitude(ratio)}`;
   if (metric === "time") return `made ${benchmark} ${size} ${direction}`;
+  if (metric.endsWith("-time")) return `made ${benchmark} ${size} ${direction} in ${metric}`;
   return `made ${benchmark} ${direction === "slower" ? "worse" : "better"}, with ${metric} ${ratio > 1 ? "up" : "down"} ${size}`;
 }
 
