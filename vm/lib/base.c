@@ -74,22 +74,24 @@ static int base_type(Vm *vm)
     return give(vm, string_value(vm->type_names[check_any(vm, 1).tag]));
 }
 
-static int base_error(Vm *vm)
+static _Noreturn void raise_at_level(Vm *vm, Value error, int64_t level)
 {
-    Value error = argument(vm, 1);
-    int64_t level = optional_integer(vm, 2, 1);
     if (is_string(error) && level > 0)
         error = string_value(debug_add_position(vm, level, error.as.string));
     error_throw(vm, error);
+}
+
+static int base_error(Vm *vm)
+{
+    raise_at_level(vm, argument(vm, 1), optional_integer(vm, 2, 1));
 }
 
 static int base_assert(Vm *vm)
 {
     if (is_truthy(check_any(vm, 1)))
         return argument_count(vm);
-    if (argument_count(vm) == 1)
-        error_blame_caller(vm, "assertion failed!");
-    error_throw(vm, argument(vm, 2));
+    raise_at_level(
+        vm, argument_count(vm) > 1 ? argument(vm, 2) : text_value(vm, "assertion failed!"), 1);
 }
 
 static int base_pcall(Vm *vm)

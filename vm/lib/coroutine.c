@@ -11,7 +11,7 @@ static const char *const status_names[] = {[COROUTINE_FRESH] = "suspended",
 static Coroutine *check_coroutine(Vm *vm)
 {
     if (argument(vm, 1).tag != TAG_COROUTINE)
-        argument_type_error(vm, 1, "coroutine");
+        argument_type_error(vm, 1, "thread");
     return argument(vm, 1).as.coroutine;
 }
 

@@ -58,7 +58,7 @@ Closure *load_file(Vm *vm, const char *path, const char *mode, Value environment
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
     if (text[0] == '#')
-        while (text < end && *text != '\n' && *text != '\r')
+        while (text < end && *text != '\n')
             text++;
     String *name = path ? string_format(vm, "@%s", path) : string_from(vm, "=stdin");
     return load_text(vm, text, (size_t)(end - text), name, mode, environment);

@@ -87,7 +87,8 @@ static int math_modf(Vm *vm)
     if (argument(vm, 1).tag == TAG_INTEGER)
         return give_two(vm, argument(vm, 1), float_value(0));
     double x = check_float(vm, 1);
-    return give_two(vm, float_value(trunc(x)), float_value(x == trunc(x) ? 0 : x - trunc(x)));
+    give_rounded(vm, trunc);
+    return 1 + give(vm, float_value(x == trunc(x) ? 0 : x - trunc(x)));
 }
 
 static int math_tointeger(Vm *vm)
