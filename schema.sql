@@ -115,7 +115,7 @@ CREATE TABLE branch (
 );
 
 -- A branch's tip and its first parents. Positions rise by one from parent to child. A force push
--- removes those that it drops, and with them their points and changes.
+-- removes those that it drops, with their changes, and puts their points aside.
 CREATE TABLE line (
     branch INTEGER NOT NULL REFERENCES branch ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -174,6 +174,21 @@ CREATE TABLE point (
     job INTEGER, -- which has its samples, unless gc removed it
     PRIMARY KEY (series, position)
 ) WITHOUT ROWID;
+
+-- The point of a commit that a force push took off its line. It returns if the commit does.
+CREATE TABLE dropped_point (
+    revision TEXT NOT NULL,
+    series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+    segment INTEGER NOT NULL,
+    value REAL NOT NULL,
+    low REAL,
+    high REAL,
+    placed REAL,
+    job INTEGER,
+    dropped INTEGER NOT NULL DEFAULT (unixepoch()),
+    PRIMARY KEY (revision, series)
+) WITHOUT ROWID;
+CREATE INDEX dropped_point_by_series ON dropped_point (series);
 
 -- One commit's slowdown, over all benchmarks and branches.
 CREATE TABLE regression (

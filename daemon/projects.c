@@ -11,6 +11,7 @@
 #include "store/queue.h"
 #include "store/regressions.h"
 #include "store/requests.h"
+#include "store/series.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
@@ -117,7 +118,8 @@ static gboolean move_line(Store *store, gint64 branch, gint64 anchor, const GPtr
         if (!store_extend_line(store, branch, anchor + 1 + i, &commit, error))
             return FALSE;
     }
-    return store_place_imports(store, branch, anchor, error);
+    return store_restore_points(store, branch, anchor, error) &&
+           store_place_imports(store, branch, anchor, error);
 }
 
 /* A new branch is first compared with where it forks, and a rewritten one with what it kept. */

@@ -10,7 +10,8 @@
 json_object *store_watched_projects(Store *store, GError **error)
 {
     g_autoptr(Query) query = query_new(
-        store, "SELECT id, location, name, checks, problem FROM project WHERE watched", "");
+        store, "SELECT id, location, name, checks, problem FROM project WHERE watched ORDER BY id",
+        "");
     return query_rows(query, error);
 }
 
@@ -134,7 +135,8 @@ void tracked_branch_free(TrackedBranch *branch)
 json_object *store_branches(Store *store, gint64 project, GError **error)
 {
     g_autoptr(Query) query = query_new(
-        store, "SELECT name, problem FROM branch WHERE project = ? AND NOT deleted", "i", project);
+        store, "SELECT name, problem FROM branch WHERE project = ? AND NOT deleted ORDER BY id",
+        "i", project);
     return query_rows(query, error);
 }
 
@@ -184,11 +186,13 @@ gboolean store_extend_line(Store *store, gint64 branch, gint64 position, const L
 
 gboolean store_cut_line(Store *store, gint64 branch, gint64 position, GError **error)
 {
-    gint64 cut;
-    return store_get(store, &cut, error,
-                     "DELETE FROM line WHERE branch = ? AND position > ? RETURNING 1", "ii", branch,
-                     position) &&
-           (!cut || store_cut_series(store, branch, position, error));
+    gint64 last;
+    return store_get(store, &last, error, "SELECT max(position) FROM line WHERE branch = ?", "i",
+                     branch) &&
+           (last <= position ||
+            (store_cut_series(store, branch, position, error) &&
+             store_run(store, error, "DELETE FROM line WHERE branch = ? AND position > ?", "ii",
+                       branch, position)));
 }
 
 gboolean store_set_build_failure(Store *store, gint64 branch, const CommitId *commit,

@@ -66,7 +66,7 @@ typedef struct {
 
 gboolean store_extend_line(Store *store, gint64 branch, gint64 position, const LineCommit *commit,
                            GError **error);
-/* Removes the commits after `position`, with their points and changes. */
+/* Removes the commits after `position`, and cuts the series there. */
 gboolean store_cut_line(Store *store, gint64 branch, gint64 position, GError **error);
 /* Notes why a commit does not build; NULL if it does. */
 gboolean store_set_build_failure(Store *store, gint64 branch, const CommitId *commit,

@@ -23,7 +23,7 @@ check_PROGRAMS += tests/unit/schema
 tests_unit_schema_LDADD = $(UNIT_LIBS)
 
 EXTRA_DIST += schema.sql
-BUILT_SOURCES += store/schema.inc
+store/schema.$(OBJEXT): store/schema.inc
 CLEANFILES += store/schema.inc
 store/schema.inc: schema.sql
 	$(AM_V_GEN)$(MKDIR_P) store && sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $< > $@

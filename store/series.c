@@ -9,6 +9,11 @@
 #define SPARK_POINTS 40
 
 #define OF_BRANCH "series IN (SELECT id FROM series WHERE branch = ?1)"
+#define POINT_COLUMNS "segment, value, low, high, placed, job"
+#define REFER_TO_NEWEST                                                                            \
+    "UPDATE segment SET (reference, level) = (SELECT position, value FROM point"                   \
+    " WHERE point.series = segment.series AND point.segment = segment.id"                          \
+    " ORDER BY position DESC LIMIT 1)"
 
 gint64 store_series(Store *store, const SeriesKey *key, GError **error)
 {
@@ -54,12 +59,14 @@ static gboolean refresh_all(Store *store, Query *query, GError **error)
 gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError **error)
 {
     static const char *const steps[] = {
+        "REPLACE INTO dropped_point (revision, series, " POINT_COLUMNS ")"
+        " SELECT revision, series, " POINT_COLUMNS " FROM point JOIN line USING (position)"
+        " WHERE " OF_BRANCH " AND branch = ?1 AND position > ?2"
+        " AND NOT (SELECT imported FROM series WHERE id = point.series)",
         "DELETE FROM point WHERE " OF_BRANCH " AND position > ?2",
         "DELETE FROM change WHERE " OF_BRANCH " AND newer > ?2",
         /* A reference that is gone gives way to the segment's newest point. */
-        "UPDATE segment SET (reference, level) = (SELECT position, value FROM point"
-        " WHERE point.series = segment.series AND point.segment = segment.id"
-        " ORDER BY position DESC LIMIT 1) WHERE " OF_BRANCH " AND reference > ?2",
+        REFER_TO_NEWEST " WHERE " OF_BRANCH " AND reference > ?2",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         if (!store_run(store, error, steps[i], "ii", branch, position))
@@ -67,6 +74,28 @@ gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError *
     g_autoptr(Query) query = query_new(
         store, "SELECT id FROM series WHERE branch = ? AND position > ?", "ii", branch, position);
     return refresh_all(store, query, error);
+}
+
+#define RETURNED                                                                                   \
+    " FROM line CROSS JOIN dropped_point USING (revision)"                                         \
+    " WHERE branch = ?1 AND position > ?2 AND +" OF_BRANCH
+
+gboolean store_restore_points(Store *store, gint64 branch, gint64 position, GError **error)
+{
+    if (!store_run(store, error,
+                   "REPLACE INTO point (series, position, " POINT_COLUMNS ")"
+                   " SELECT series, position, " POINT_COLUMNS RETURNED,
+                   "ii", branch, position) ||
+        !store_run(store, error, REFER_TO_NEWEST " WHERE id IN (SELECT segment" RETURNED ")", "ii",
+                   branch, position))
+        return FALSE;
+    g_autoptr(Query) query =
+        query_new(store, "SELECT DISTINCT series AS id" RETURNED, "ii", branch, position);
+    return refresh_all(store, query, error) &&
+           store_run(store, error,
+                     "DELETE FROM dropped_point WHERE (revision, series) IN"
+                     " (SELECT revision, series" RETURNED ")",
+                     "ii", branch, position);
 }
 
 gboolean store_find_segment(Store *store, Segment *segment, GError **error)

@@ -16,8 +16,10 @@ typedef struct {
 gint64 store_series(Store *store, const SeriesKey *key, GError **error);
 /* Brings what is derived from a series' points up to date, and announces it. */
 gboolean store_refresh_series(Store *store, gint64 series, GError **error);
-/* Removes the points and changes of a branch after `position`. */
+/* Removes the changes of a branch after `position`, and puts its points there aside. */
 gboolean store_cut_series(Store *store, gint64 branch, gint64 position, GError **error);
+/* Brings back those whose commits the line has again, after `position`. */
+gboolean store_restore_points(Store *store, gint64 branch, gint64 position, GError **error);
 
 typedef struct {
     gint64 id; /* 0 for one that is not stored */

@@ -85,7 +85,9 @@ gboolean store_remove_old(Store *store, double seconds, gint64 *jobs, GError **e
                    "DELETE FROM branch WHERE deleted AND id NOT IN (SELECT branch FROM regression)"
                    " AND NOT EXISTS (SELECT 1 FROM job WHERE job.project = branch.project"
                    "  AND options ->> 'branch' = branch.name AND updated > unixepoch() - ?)",
-                   "d", seconds))
+                   "d", seconds) ||
+        !store_run(store, error, "DELETE FROM dropped_point WHERE dropped <= unixepoch() - ?", "d",
+                   seconds))
         return FALSE;
     *jobs = 0;
     gint64 since = g_get_monotonic_time();

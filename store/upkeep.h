@@ -19,7 +19,8 @@ gboolean store_export(Store *store, int table, ExportSink *sink, void *data, GEr
 
 /* Removes the jobs that ended more than `seconds` ago, with their samples, but those that a change
  * or a regression rests on and each repository's current one. Series keep their points. Also
- * removes deleted branches with no job since then and no regression. Sets how many jobs went. */
+ * removes deleted branches with no job since then and no regression, and the points of commits that
+ * were dropped before then. Sets how many jobs went. */
 gboolean store_remove_old(Store *store, double seconds, gint64 *jobs, GError **error);
 /* The names of the workloads that jobs may still need, as a set. */
 GHashTable *store_needed_snapshots(Store *store, GError **error);

@@ -142,6 +142,45 @@ slow_among_harmless() {
     [ "$(regressions)" = "open $second fixed $culprit" ]
 }
 
+@test "a force push that is undone costs no point, and opens its regression again" {
+    watch
+    culprit=$(set_cost 1200)
+    settle
+    harmless 1
+    settle
+    tip=$(git rev-parse HEAD)
+    git reset -q --hard HEAD~2
+    .git/hooks/post-rewrite
+    settle
+    [ "$(levels), $(regressions)" = "100, fixed $culprit" ]
+    git merge -q "$tip"
+    settle
+    [ "$(levels), $(regressions)" = "100 120 120, open $culprit" ]
+    harmless 1
+    settle
+    [ "$(levels)" = "100 120 120 120" ]
+    sql_is "SELECT count(*) FROM job WHERE kind = 'bisect'" 2
+}
+
+@test "a change of code placement alone is shown, and alerts nobody" {
+    # The cost follows the address of main(), which each byte before it moves.
+    place() {
+        printf '%s\n' '#include <stdio.h>' "__asm__(\".text; .balign 16; .skip $1\");" \
+            'int main(void) { printf("cost: %d", (long)main / 16 % 2 ? 1200 : 1000); }' >main.c
+        save "Skip $1"
+    }
+    write_config "loop: {run: ./prog, pattern: 'cost: (\d+)'}"
+    echo 'build: cc -fno-toplevel-reorder -o prog main.c' >>.perfbisect.yml
+    place 16
+    watch
+    place 32
+    settle
+    sql_is 'SELECT kind FROM change' layout
+    [ "$(levels)" = "100 100" ]
+    sql_is "SELECT count(*) FROM job WHERE kind = 'bisect'" 0
+    [ ! -s "$NOTIFIED" ]
+}
+
 @test "track fills a history coarse to fine, and the daemon bisects the step that stays" {
     harmless 1
     set_cost 1300

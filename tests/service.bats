@@ -76,6 +76,7 @@ queue_endless() {
     [[ $output == *'daemon.yml:2: unknown key "public_read". Did you mean "public-reads"?'* ]]
 }
 
+# bats test_tags=no-thread-sanitizer
 @test "an idle daemon never wakes" {
     perfbisect hook install
     start_daemon
