@@ -120,3 +120,30 @@ REQUEST=.git/perfbisect-spool/request
     perfbisect gc --older-than 9d
     sql_is 'SELECT DISTINCT job FROM sample' 2
 }
+
+# A change to schema.sql that is no new step shows here, as a difference from a new database.
+@test "a database of each earlier format opens whole" {
+    shape() {
+        sql "SELECT type, name FROM sqlite_schema ORDER BY name;
+            SELECT part.name, info.name, info.type, \"notnull\", dflt_value, pk
+            FROM sqlite_schema AS part, pragma_table_xinfo(part.name) AS info ORDER BY 1, 2"
+    }
+    perfbisect gc
+    shape >../new
+    for fixture in "$BATS_TEST_DIRNAME"/fixtures/format-*.sql; do
+        rm "$PERFBISECT_HOME"/perfbisect.db*
+        sqlite3 -bail "$PERFBISECT_HOME/perfbisect.db" <"$fixture"
+        counts=$(sql "SELECT 'SELECT count(*) FROM ' || name || ';' FROM sqlite_schema WHERE type = 'table'")
+        before=$(sql "$counts")
+        perfbisect export >../all.json
+        [ "$(sql "$counts")" = "$before" ]
+        shape | diff - ../new
+        jq -e '.regressions[0].subject == "Check the tag" and (.samples | length) > 100' ../all.json
+        [ "$(levels)" = "100 120" ]
+
+        start_daemon
+        api jobs/4/report | jq -e '.verdict == "found"'
+        wait_until logged 'Job 6: will be tried again: The repository /nonexistent/repo is gone'
+        stop_daemon
+    done
+}
