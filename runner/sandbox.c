@@ -5,6 +5,7 @@
 #include "model/paths.h"
 
 #include <glob.h>
+#include <stdlib.h>
 
 /* Of /etc, only what programs need: the rest may hold secrets. */
 static const char system_paths[] =
@@ -18,6 +19,23 @@ static void show(GStrvBuilder *argv, const char *how, const char *const *paths)
         g_strv_builder_add_many(argv, how, *paths, *paths, NULL);
 }
 
+/* Shows `paths`, without those of `secrets` that lie inside, by whatever links either is named. */
+static void show_without(GStrvBuilder *argv, const char *const *paths, const char *const *secrets)
+{
+    show(argv, "--ro-bind-try", paths);
+    for (; *secrets; secrets++) {
+        g_autofree char *secret = realpath(*secrets, NULL);
+        for (const char *const *path = paths; secret && path && *path; path++) {
+            g_autofree char *real = realpath(*path, NULL);
+            g_autofree char *inside = real && paths_is_inside(secret, real)
+                                          ? g_build_filename(*path, secret + strlen(real), NULL)
+                                          : NULL;
+            if (inside)
+                g_strv_builder_add_many(argv, "--tmpfs", inside, NULL);
+        }
+    }
+}
+
 void sandbox_wrap(const Sandbox *sandbox, const char *const *readable, const char *const *writable,
                   GStrvBuilder *argv)
 {
@@ -25,22 +43,21 @@ void sandbox_wrap(const Sandbox *sandbox, const char *const *readable, const cha
                             "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", NULL);
     if (sandbox->network)
         g_strv_builder_add(argv, "--share-net");
-    /* An account may have / or /usr/sbin as its home; the system's folders are laid over this. */
-    if (!g_str_equal(g_get_home_dir(), "/"))
-        g_strv_builder_add_many(argv, "--tmpfs", g_get_home_dir(), NULL);
-    glob_t found = {0};
-    glob(system_paths, GLOB_BRACE, NULL, &found);
-    show(argv, "--ro-bind-try", (const char *const *)found.gl_pathv);
-    globfree(&found);
-    show(argv, "--ro-bind-try", (const char *const *)sandbox->readable);
-
-    /* Our own folders may lie inside one that is shown. */
+    /* A system account may have / or /usr/sbin as its home, which holds nothing of its own. */
+    const char *home = g_get_home_dir();
+    if (g_regex_match_simple("^(/usr)?(/s?bin)?/?$", home, 0, 0))
+        home = NULL;
+    if (home)
+        g_strv_builder_add_many(argv, "--tmpfs", home, NULL);
     g_autofree char *state = paths_state("");
     g_autofree char *cache = paths_cache("");
-    const char *hidden[] = {state, cache};
-    for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++)
-        if (g_file_test(hidden[i], G_FILE_TEST_IS_DIR))
-            g_strv_builder_add_many(argv, "--tmpfs", hidden[i], NULL);
+    glob_t found = {0};
+    glob(system_paths, GLOB_BRACE, NULL, &found);
+    show_without(argv, (const char *const *)found.gl_pathv,
+                 (const char *[]){state, cache, home, NULL});
+    globfree(&found);
+    show_without(argv, (const char *const *)sandbox->readable,
+                 (const char *[]){state, cache, NULL});
 
     g_autofree char *supervisor = paths_helper("pb-supervise");
     g_autofree char *helpers = g_path_get_dirname(supervisor);
