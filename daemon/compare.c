@@ -13,9 +13,10 @@
  * floor. A thousandfold slowdown then takes no longer to confirm than a tenfold one. */
 #define CUT_FACTOR 10
 #define CUT_FLOOR_SECONDS 3.0
-/* Once the code is cleared, only a change of layout is left to find, which fails nothing. It gets
- * this many more pairs: enough for a clear one, where one near the threshold would take all. */
-#define LAYOUT_PAIRS 16
+/* Once the code is cleared, only a change of layout is left to find, which fails nothing. One that
+ * seems to be there gets this many more pairs: near the threshold, it could take the whole budget.
+ */
+#define LAYOUT_PAIRS 12
 
 /* One benchmark, while it is measured. */
 typedef struct {
@@ -119,8 +120,11 @@ static void judge(const Work *work, const Trial *trial, Comparison *comparison)
                              .tests = work->tests,
                              .offsets = trial->offsets};
     comparison->outcome = paired_compare((Pair *)pairs->data, pairs->len, &options);
-    comparison->cleared_pairs =
-        comparison->outcome.code_cleared ? comparison->cleared_pairs + 1 : 0;
+    PairedComparison *outcome = &comparison->outcome;
+    comparison->cleared_pairs = outcome->code_cleared ? comparison->cleared_pairs + 1 : 0;
+    if (outcome->code_cleared && outcome->verdict == PAIRED_UNDECIDED &&
+        !paired_of_interest(&options, log(outcome->offset_ratios[0])))
+        outcome->verdict = PAIRED_RULED_OUT;
     g_array_sort(pairs, compare_older);
     comparison->values[0] =
         pairs->len ? g_array_index(pairs, Pair, pairs->len / 2).a : figure->value;

@@ -105,7 +105,7 @@ END
     run -0 --separate-stderr perfbisect compare base --json --build 'sh build' "${COST[@]}" \
         --env "HOME_PLACE=$place" -- ./main
     [ "$(field '.results[0] | .verdict == "no-change" and .ruled_out < 1.03')" = true ]
-    [ "$(field '.cost.runs | . > 80 and . < 200')" = true ]
+    [ "$(field '.cost.runs | . < 100')" = true ]
 }
 
 @test "a budget that runs out exits 3" {

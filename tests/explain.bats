@@ -129,6 +129,24 @@ BUSY='for (int i = 0; i < 8; i++) __asm__ volatile("imul %0, %0" : "+r"(sum))'
     no_machine_code_finding
 }
 
+@test "time that is spread over unchanged code is put down to the changed function that calls it" {
+    cat > format.c << 'EOF'
+#include "variant.h"
+#include <stdio.h>
+__attribute__((noinline)) void format(char *text)
+{
+    for (int i = 0; i < (COST - 90) * 500; i++)
+        sprintf(text, "%d %g %s %x", i, i * 0.1, "word", i);
+}
+int main(void) { char text[99]; format(text); printf("cost: %d\n", COST); }
+EOF
+    BUILD='gcc -O2 -o format format.c'
+    commit format
+    plant
+    explain format faulty ./format
+    [ "$(finding '[.kind, .function, (.functions | length > 2)] | join(" ")')" = "hot-function format true" ]
+}
+
 @test "a fault in code that does not run leaves the cause unknown" {
     plant "$WHOLE_COPY"
     sed -i 's/printf("sum %ld, cost: %d\\n", sum, COST)/printf("%ld cost: %d\\n", sum, cost)/; s/^int main/volatile int cost = COST;\n&/' machine.c

@@ -11,7 +11,7 @@
 /* A few more than the seven from which an interval is bounded. */
 #define PAIRS 10
 /* A slow benchmark gets fewer pairs, and wider intervals. */
-#define BUDGET_SECONDS 60
+#define BUDGET_SECONDS 15
 /* The change from which a counter is pointed out. */
 #define THRESHOLD 0.05
 
