@@ -181,8 +181,8 @@ const checks = {
   async compare() {
     const start = async (older, newer) => {
       await page.getByRole("link", { name: "Compare", exact: true }).click();
-      await page.getByLabel("Older revision").fill(older);
-      await page.getByLabel("Newer revision").fill(newer);
+      await page.getByRole("textbox", { name: "Older revision" }).fill(older);
+      await page.getByRole("textbox", { name: "Newer revision" }).fill(newer);
       await button("Start").click();
     };
     await page.goto("/jobs");
