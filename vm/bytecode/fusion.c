@@ -3,7 +3,9 @@
 
 #define FUSION_ENTRY(first, second) [OP_##first][OP_##second] = FUSION_##first##_THEN_##second,
 
-static const uint16_t fusions[OPCODE_COUNT][OPCODE_COUNT] = {FUSED_PAIRS(FUSION_ENTRY)};
+_Static_assert(FUSION_COUNT <= UINT8_MAX, "a pair is stored in a byte");
+
+static const uint8_t fusions[OPCODE_COUNT][OPCODE_COUNT] = {FUSED_PAIRS(FUSION_ENTRY)};
 
 /* An opcode that does the same as a known one, after a check that always passes. */
 static unsigned checked_twin(unsigned op)

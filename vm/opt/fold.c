@@ -114,6 +114,15 @@ static void skip_decided(const Body *body, Instruction *jump, const Fact *facts)
     }
 }
 
+/* A remainder has the sign of its divisor, so this holds for negative numbers too. */
+static void avoid_division(Instruction *instruction)
+{
+    if (instruction->op == OP_MOD_K_II && !(instruction->k.integer & (instruction->k.integer - 1))) {
+        instruction->op = OP_BAND_K_II;
+        instruction->k.integer--;
+    }
+}
+
 static void fold_node(void *data, Body *body, Node *node, const Fact *facts)
 {
     Instruction *instruction = &node->instruction;
@@ -127,6 +136,7 @@ static void fold_node(void *data, Body *body, Node *node, const Fact *facts)
     read_originals(instruction, facts);
     fold_operands(instruction, facts);
     infer_node(data, body, node, facts);
+    avoid_division(instruction);
     if (instruction->op == OP_JUMP)
         skip_decided(body, instruction, facts);
 }
