@@ -43,18 +43,30 @@
         DISPATCH(vm->pc);                                                                          \
     } while (0)
 
-/* The empty asm statements keep the two jumps apart. Merged, they would make `pc` wait for the
- * comparison, and leave the processor one jump to predict in place of two. */
+/* DISPATCH() for one of several ways out of a handler. The asm statement, which is empty, keeps
+ * their jumps apart. Merged, they would make `pc` wait for the choice, and leave the processor one
+ * jump to predict in place of several. */
+#if PBVM_TAIL_CALLS
+#define LEAVE_BY(way, target)                                                                      \
+    do {                                                                                           \
+        pc = (target);                                                                             \
+        Handler run = pc->run;                                                                     \
+        __asm__ volatile("# " way : "+r"(pc), "+r"(run));                                          \
+        DELEGATE(run);                                                                             \
+    } while (0)
+#else
+#define LEAVE_BY(way, target) DISPATCH(target)
+#endif
+
+/* Most branches go on to the next instruction if they hold. Testing for that is predicted, where
+ * adding the distance would make all that follows wait for its load. */
 #define BRANCH_ON(condition)                                                                       \
     do {                                                                                           \
-        if (condition) {                                                                           \
-            pc = jump_target(pc, pc->yes);                                                         \
-            __asm__ volatile("# yes" : "+r"(pc));                                                  \
-            DISPATCH(pc);                                                                          \
-        }                                                                                          \
-        pc = jump_target(pc, pc->no);                                                              \
-        __asm__ volatile("# no" : "+r"(pc));                                                       \
-        DISPATCH(pc);                                                                              \
+        if (!(condition))                                                                          \
+            LEAVE_BY("no", jump_target(pc, pc->no));                                               \
+        if (pc->yes == sizeof(Instruction))                                                        \
+            LEAVE_BY("next", pc + 1);                                                              \
+        LEAVE_BY("yes", jump_target(pc, pc->yes));                                                 \
     } while (0)
 
 #define RA value_at(base, pc->a)

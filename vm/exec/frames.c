@@ -78,7 +78,11 @@ void frame_enter_then(Vm *vm, Continuation continuation, Value *slot)
     value_store(slot, (Value){{.pc = vm->pc}, TAG_NIL});
     frame_set_link(base, vm->stubs[continuation], vm->base);
     vm->base = base;
-    frame_enter(vm);
+    const Proto *proto = slot[1].tag == TAG_CLOSURE ? slot[1].as.closure->proto : NULL;
+    if (proto && vm->top - base >= proto->fast_arity && frame_has_room(vm, base, proto))
+        vm->pc = proto->entry;
+    else
+        frame_enter(vm);
 }
 
 void frame_call_then(Vm *vm, Continuation continuation, Value function, int count,

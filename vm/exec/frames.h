@@ -24,6 +24,11 @@ void frame_enter_then(Vm *vm, Continuation continuation, Value *slot);
 void frame_call_then(Vm *vm, Continuation continuation, Value function, int count,
                      const Value *arguments);
 
+ALWAYS_INLINE bool frame_has_room(const Vm *vm, Value *frame, const Proto *proto)
+{
+    return LIKELY((uintptr_t)frame + proto->frame_bytes <= (uintptr_t)vm->stack_limit);
+}
+
 /* Returns from the frame at `base` with `count` values, which start at `first`. */
 ALWAYS_INLINE void frame_return(Vm *vm, Value *base, const Value *first, size_t count)
 {

@@ -19,11 +19,6 @@ SLOW_PATH_TO(continue_slowly, slow_continue, vm->top)
 SLOW_PATH(varargs_slowly, slow_varargs)
 SLOW_PATH(defer_slowly, slow_defer)
 
-ALWAYS_INLINE bool has_room_for(const Vm *vm, Value *frame, const Proto *proto)
-{
-    return LIKELY((uintptr_t)frame + proto->frame_bytes <= (uintptr_t)vm->stack_limit);
-}
-
 HANDLER(run_builtin)
 {
     vm->pc = &vm->in_builtin;
@@ -65,7 +60,7 @@ HANDLER(call_uncached)
     if (UNLIKELY(RA->tag != TAG_CLOSURE))
         DELEGATE(call_slowly);
     Proto *proto = RA->as.closure->proto;
-    if (UNLIKELY(proto->fast_arity == UINT32_MAX || !has_room_for(vm, frame, proto)))
+    if (UNLIKELY(proto->fast_arity == UINT32_MAX || !frame_has_room(vm, frame, proto)))
         DELEGATE(call_slowly);
     if (pc->b >= proto->fast_arity) {
         pc->k.proto = proto;
@@ -84,7 +79,7 @@ OPCODE(CALL)
 {
     Value *frame = ARGUMENTS;
     if (UNLIKELY(RA->tag != TAG_CLOSURE || RA->as.closure->proto != pc->k.proto ||
-                 !has_room_for(vm, frame, pc->k.proto)))
+                 !frame_has_room(vm, frame, pc->k.proto)))
         DELEGATE(call_uncached);
     frame_set_link(frame, pc, base);
     base = frame;
@@ -94,7 +89,7 @@ OPCODE(CALL)
 OPCODE(CALL_CLONE)
 {
     Value *frame = ARGUMENTS;
-    if (!has_room_for(vm, frame, pc->k.proto))
+    if (!frame_has_room(vm, frame, pc->k.proto))
         DELEGATE(call_slowly);
     frame_set_link(frame, pc, base);
     base = frame;
@@ -107,7 +102,7 @@ OPCODE(CALL_OPEN)
     if (RA->tag != TAG_CLOSURE)
         DELEGATE(call_open_slowly);
     const Proto *proto = RA->as.closure->proto;
-    if (UNLIKELY(vm->top - frame < proto->fast_arity || !has_room_for(vm, frame, proto)))
+    if (UNLIKELY(vm->top - frame < proto->fast_arity || !frame_has_room(vm, frame, proto)))
         DELEGATE(call_open_slowly);
     frame_set_link(frame, pc, base);
     base = frame;
@@ -120,7 +115,7 @@ HANDLER(tail_call_uncached)
         DELEGATE(call_builtin);
     if (RA->tag == TAG_CLOSURE && pc->b >= RA->as.closure->proto->fast_arity &&
         !frame_function(base)->as.closure->proto->is_vararg &&
-        has_room_for(vm, base, RA->as.closure->proto)) {
+        frame_has_room(vm, base, RA->as.closure->proto)) {
         pc->k.proto = RA->as.closure->proto;
         pc->entry = pc->k.proto->entry;
         DISPATCH(pc);
@@ -140,7 +135,7 @@ OPCODE(TAIL_CALL)
 {
     const Value *function = RA;
     if (UNLIKELY(function->tag != TAG_CLOSURE || function->as.closure->proto != pc->k.proto ||
-                 !has_room_for(vm, base, pc->k.proto)))
+                 !frame_has_room(vm, base, pc->k.proto)))
         DELEGATE(tail_call_uncached);
     replace_frame(base, function, pc->b);
     DISPATCH(pc->entry);
@@ -149,7 +144,7 @@ OPCODE(TAIL_CALL)
 OPCODE(TAIL_CLONE)
 {
     const Value *function = RA;
-    if (!has_room_for(vm, base, pc->k.proto))
+    if (!frame_has_room(vm, base, pc->k.proto))
         DELEGATE(tail_call_slowly);
     base = frame_outer_base(base);
     replace_frame(base, function, pc->b);
@@ -158,24 +153,69 @@ OPCODE(TAIL_CLONE)
 
 OPCODE(TAIL_OPEN)
 {
-    DELEGATE(tail_open_slowly);
+    const Value *function = RA;
+    if (function->tag != TAG_CLOSURE)
+        DELEGATE(tail_open_slowly);
+    const Proto *proto = function->as.closure->proto;
+    if (UNLIKELY(vm->top - ARGUMENTS < proto->fast_arity || !frame_has_room(vm, base, proto)))
+        DELEGATE(tail_open_slowly);
+    base = frame_outer_base(base);
+    replace_frame(base, function, proto->fast_arity);
+    DISPATCH(proto->entry);
 }
 
 HANDLER(return_several)
 {
-    frame_return(vm, base, RA, pc->b);
+    frame_return(vm, base, RA, pc->op == OP_RETURN_OPEN ? (size_t)(vm->top - RA) : pc->b);
     RESUME();
 }
 
-OPCODE(RETURN)
+/* One value for an open list, or from a metamethod to the instruction that called it. */
+HANDLER(return_one_with_care)
 {
-    DELEGATE(return_several);
+    Instruction *call = frame_link(base)->call;
+    Value *function = frame_function(base);
+    const Value *result = RA;
+    if (call->op != OP_AWAIT && call->c == WANT_ALL) {
+        value_copy(function, result);
+        vm->top = function + 1;
+        base = frame_linked_base(base);
+        DISPATCH(call + 1);
+    }
+    if (!call_continues_with(call, THEN_STORE) && !call_continues_with(call, THEN_BRANCH))
+        DELEGATE(return_several);
+    pc = function[-1].as.pc;
+    base = frame_linked_base(base);
+    if (call->b == THEN_BRANCH)
+        BRANCH_ON(result->tag > TAG_FALSE);
+    value_copy(RA, result);
+    NEXT();
 }
 
-OPCODE(RETURN_OPEN)
+OPCODE(RETURN_ONE)
 {
-    frame_return(vm, base, RA, (size_t)(vm->top - RA));
-    RESUME();
+    Instruction *call = frame_link(base)->call;
+    if (UNLIKELY(call->c > 1))
+        DELEGATE(return_one_with_care);
+    value_copy(frame_function(base), RA);
+    base = frame_linked_base(base);
+    DISPATCH(call + 1);
+}
+
+HANDLER(return_constant_with_care)
+{
+    value_store(RA, (Value){pc->k, (Tag)pc->c});
+    DELEGATE(return_one_with_care);
+}
+
+OPCODE(RETURN_K)
+{
+    Instruction *call = frame_link(base)->call;
+    if (UNLIKELY(call->c > 1))
+        DELEGATE(return_constant_with_care);
+    value_store(frame_function(base), (Value){pc->k, (Tag)pc->c});
+    base = frame_linked_base(base);
+    DISPATCH(call + 1);
 }
 
 OPCODE(RETURN_NONE)
@@ -188,30 +228,16 @@ OPCODE(RETURN_NONE)
     DISPATCH(call + 1);
 }
 
-OPCODE(RETURN_ONE)
+OPCODE(RETURN)
 {
-    Instruction *call = frame_link(base)->call;
-    if (UNLIKELY(call->c > 1))
-        DELEGATE(return_several);
-    value_copy(frame_function(base), RA);
-    base = frame_linked_base(base);
-    DISPATCH(call + 1);
-}
-
-HANDLER(return_constant_and_nils)
-{
-    value_store(RA, (Value){pc->k, (Tag)pc->c});
     DELEGATE(return_several);
 }
 
-OPCODE(RETURN_K)
+OPCODE(RETURN_OPEN)
 {
-    Instruction *call = frame_link(base)->call;
-    if (UNLIKELY(call->c > 1))
-        DELEGATE(return_constant_and_nils);
-    value_store(frame_function(base), (Value){pc->k, (Tag)pc->c});
-    base = frame_linked_base(base);
-    DISPATCH(call + 1);
+    if (vm->top != RA + 1)
+        DELEGATE(return_several);
+    DELEGATE(op_RETURN_ONE);
 }
 
 OPCODE(GUARD)

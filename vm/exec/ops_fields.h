@@ -58,8 +58,12 @@ ALWAYS_INLINE bool get_own_field(Instruction *pc, Value *base, const Value *obje
     if (UNLIKELY(object->tag != TAG_TABLE || object->as.table->shape != pc->shape))
         return false;
     const Value *field = value_at(object->as.table->slots, pc->c);
-    if (UNLIKELY(field->tag == TAG_NIL) && object->as.table->metatable)
-        return false;
+    if (UNLIKELY(field->tag == TAG_NIL)) {
+        if (object->as.table->metatable)
+            return false;
+        RA->tag = TAG_NIL;
+        return true;
+    }
     value_copy(RA, field);
     return true;
 }
@@ -166,7 +170,7 @@ HANDLER(uncached_METHOD)
             method = value_at(table->slots, (size_t)offset);
         } else if (offset == FIELD_ABSENT) {
             method = find_inherited(vm, table->metatable, cache->name);
-            if (!cache->shape && method && method != &absent)
+            if ((!cache->shape || cache->shape == table->shape) && method && method != &absent)
                 cache_method(cache, table, method);
         }
     } else if (is_string(value_load(RB))) {

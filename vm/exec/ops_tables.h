@@ -82,7 +82,7 @@ ALWAYS_INLINE bool is_hashed_by_identity(const Table *table, Value key)
     return key.tag >= TAG_TABLE;
 }
 
-ALWAYS_INLINE bool get_by_key(Value *result, const Value *object, Value key)
+ALWAYS_INLINE bool get_by_key(Vm *vm, Value *result, const Value *object, Value key)
 {
     if (UNLIKELY(object->tag != TAG_TABLE))
         return false;
@@ -93,6 +93,14 @@ ALWAYS_INLINE bool get_by_key(Value *result, const Value *object, Value key)
             value_store(result, entry_value(entry));
             return true;
         }
+    } else if (key.tag == TAG_STRING) {
+        int64_t offset = cached_offset(vm, table, key.as.string);
+        if (offset >= 0 && value_at(table->slots, (size_t)offset)->tag != TAG_NIL) {
+            value_copy(result, value_at(table->slots, (size_t)offset));
+            return true;
+        }
+        if (offset == FIELD_MAYBE_SPILLED)
+            return false;
     } else if (key.tag != TAG_INTEGER) {
         return false;
     }
@@ -104,14 +112,14 @@ ALWAYS_INLINE bool get_by_key(Value *result, const Value *object, Value key)
 
 HANDLER(get_index_outside_array)
 {
-    if (!get_by_key(RA, RB, value_load(RC)))
+    if (!get_by_key(vm, RA, RB, value_load(RC)))
         DELEGATE(get_slowly);
     NEXT();
 }
 
 HANDLER(get_item_outside_array)
 {
-    if (!get_by_key(RA, RB, integer_value(pc->k.integer)))
+    if (!get_by_key(vm, RA, RB, integer_value(pc->k.integer)))
         DELEGATE(get_slowly);
     NEXT();
 }

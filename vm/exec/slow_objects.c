@@ -24,27 +24,30 @@ static Value index_key(const Vm *vm)
     return object_value(pc->op == OP_METHOD ? pc->k.method->name : pc->k.string, TAG_STRING);
 }
 
-void slow_get(Vm *vm)
-{
-    Value object = indexed_object(vm);
-    Value key = index_key(vm);
-    if (vm->pc->op == OP_METHOD)
-        value_store(register_a(vm) + FRAME_HEADER, object);
-    Value result;
-    Value function = access_try_get(vm, &object, key, &result);
-    if (is_nil(function))
-        finish_with(vm, value_load(&result));
-    else
-        frame_call_then(vm, THEN_STORE, function, 2, (Value[]){value_load(&object), key});
-}
-
-static void cache_stored_field(Vm *vm, const Table *table)
+static void cache_field(Vm *vm, const Table *table)
 {
     int64_t offset = shape_find(vm, table->shape, vm->pc->k.string);
     if (offset >= 0) {
         vm->pc->shape = table->shape;
         vm->pc->c = (uint16_t)offset;
     }
+}
+
+void slow_get(Vm *vm)
+{
+    Value object = indexed_object(vm);
+    Value key = index_key(vm);
+    if (vm->pc->op == OP_METHOD)
+        value_store(register_a(vm) + FRAME_HEADER, object);
+    /* Two names can keep pushing each other out of the Vm's field cache. */
+    if (operands_of(vm->pc) & HAS_FIELD && object.tag == TAG_TABLE)
+        cache_field(vm, object.as.table);
+    Value result;
+    Value function = access_try_get(vm, &object, key, &result);
+    if (is_nil(function))
+        finish_with(vm, value_load(&result));
+    else
+        frame_call_then(vm, THEN_STORE, function, 2, (Value[]){value_load(&object), key});
 }
 
 void slow_set(Vm *vm)
@@ -63,7 +66,7 @@ void slow_set(Vm *vm)
         }
     }
     if (operands_of(vm->pc) & HAS_FIELD)
-        cache_stored_field(vm, object.as.table);
+        cache_field(vm, object.as.table);
     vm->pc++;
 }
 

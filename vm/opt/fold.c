@@ -117,7 +117,8 @@ static void skip_decided(const Body *body, Instruction *jump, const Fact *facts)
 /* A remainder has the sign of its divisor, so this holds for negative numbers too. */
 static void avoid_division(Instruction *instruction)
 {
-    if (instruction->op == OP_MOD_K_II && !(instruction->k.integer & (instruction->k.integer - 1))) {
+    if (instruction->op == OP_MOD_K_II &&
+        !(instruction->k.integer & (instruction->k.integer - 1))) {
         instruction->op = OP_BAND_K_II;
         instruction->k.integer--;
     }
