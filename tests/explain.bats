@@ -59,6 +59,9 @@ BUSY='for (int i = 0; i < 8; i++) __asm__ volatile("imul %0, %0" : "+r"(sum))'
     [ "$(explanation '.profile.functions[] | select(.name == "op_count") | .code')" = same ]
     [ "$(explanation '[.profile.stacks[].frames | select(.[-1] == "op_move") | .[-2]][0]')" = main ]
     [ "$(explanation '.counters[] | select(.name == "page-faults") | .values[0] > 0')" = true ]
+    [ "$(explanation '.counters[] | select(.name == "max-rss") | .interval[0] <= .ratio and .ratio <= .interval[1]')" = true ]
+    [ "$(explanation '[.counters[].name | select(test("store_forward|pend_miss|stli"))] | length')" = 3 ]
+    [[ "$(explanation '.profile.lines[] | select(.function == "op_move" and .seconds[1] > 0) | .file')" == machine.c* ]]
     [ "$(explanation '[.counters[] | has("values") != has("unavailable")] | all')" = true ]
 
     explain faulty sound ./machine move

@@ -15,9 +15,10 @@
 /* The change from which a counter is pointed out. */
 #define THRESHOLD 0.05
 
-/* Intel's events for loads that a store could not forward to, and for waiting on the L1 cache. */
-static const char *const stall_events[] = {"ld_blocks.store_forward",
-                                           "l1d_pend_miss.pending_cycles", NULL};
+/* Intel's events for loads that a store could not forward to, and for waiting on the L1 cache; then
+ * AMD's for the former. */
+static const char *const stall_events[] = {
+    "ld_blocks.store_forward", "l1d_pend_miss.pending_cycles", "bad_status_2.stli_other", NULL};
 
 /* Runs are arrays of Figure, the earlier side's and the later side's in turn. */
 static const GArray *run_at(const GPtrArray *runs, guint pair, int side)
@@ -71,6 +72,16 @@ static gboolean measure(const Evidence *evidence, GPtrArray *runs, GError **erro
 static gboolean has_hardware_counters(const GPtrArray *runs)
 {
     return runs->len && figures_find(run_at(runs, 0, 0), "", "instructions");
+}
+
+static gboolean has_stall_events(void)
+{
+    for (const char *const *name = stall_events; *name; name++) {
+        g_autofree char *code = events_encode(*name);
+        if (code)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static int compare_doubles(gconstpointer a, gconstpointer b)
@@ -134,9 +145,8 @@ gboolean counters_report(Evidence *evidence, GError **error)
     for (guint i = 0; i < known->len; i++)
         add_pair(runs, ((const SamplePair *)known->pdata[i])->samples);
     /* Where there are further events to be had, the pairs so far lack them. */
-    g_autofree char *stall_event =
-        has_hardware_counters(runs) ? events_encode(stall_events[0]) : NULL;
-    if (stall_event || (runs->len && !figures_find(run_at(runs, 0, 0), "", "time")))
+    if ((has_hardware_counters(runs) && has_stall_events()) ||
+        (runs->len && !figures_find(run_at(runs, 0, 0), "", "time")))
         g_ptr_array_set_size(runs, 0);
     if (!measure(evidence, runs, error))
         return FALSE;

@@ -182,7 +182,7 @@ static char *summary(const Evidence *evidence)
         return g_strdup(json_text(json_at(evidence->findings, 0), "summary"));
     const Match *first = evidence->matches->len ? evidence->matches->pdata[0] : NULL;
     double share = first ? evidence_share(evidence, evidence_gain(evidence, first)) : 0;
-    if (evidence->speed && share >= FINDING_LEAST_SHARE && evidence_moved(evidence, first))
+    if (first && evidence->speed && share >= FINDING_LEAST_SHARE && evidence_moved(evidence, first))
         return g_strdup_printf("The cause is unknown. The largest part of the change, %.0f%%, lies "
                                "in %s, whose code %s.",
                                100 * share, first->name,

@@ -37,8 +37,9 @@ int main(int argc, char **argv)
     signal(SIGTRAP, count_trap);
     int poller = epoll_create1(0), status;
     pid_t child = fork();
-    while (child == 0)
-        spin(1000);
+    if (child == 0)
+        for (;;)
+            spin(1000);
     for (int i = 0; i < TURNS; i++) {
         struct epoll_event event;
         raise(SIGTRAP);

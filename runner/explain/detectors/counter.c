@@ -14,7 +14,7 @@ static const struct {
     {"system-time", 1},         {"page-faults", 0.5e-6},
     {"context-switches", 5e-6}, {"ld_blocks.store_forward", 4e-9},
     {"branch-misses", 5e-9},    {"cache-misses", 30e-9},
-    {"instructions", 0.15e-9},
+    {"instructions", 0.15e-9},  {"bad_status_2.stli_other", 4e-9},
 };
 
 /* From this estimated share of the change, a finding is moderate. */
