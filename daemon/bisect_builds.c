@@ -1,6 +1,7 @@
 /* The builds of one search, made so that the machine's cores stay busy. */
 #include "daemon/bisect_builds.h"
 
+#include <math.h>
 #include <sys/resource.h>
 
 /* A warm-up is cut short at this many times the ends' runs, and never before the floor. */
@@ -130,7 +131,8 @@ static void learn_cost(Search *search, const Build *build, double cpu_seconds)
     /* Few builds keep their cores busy throughout. */
     const double slack = 0.3;
     search->build_seconds = (search->build_seconds + build->seconds) / 2;
-    double fit = g_get_num_processors() / MAX(cpu_seconds / build->seconds, 1) + slack;
+    search->build_cores = MAX(cpu_seconds / build->seconds, 1);
+    double fit = g_get_num_processors() / search->build_cores + slack;
     if (build->seconds >= AHEAD_BUILD_SECONDS && runner_machines(search->session->runner) == 1)
         search->machines = (guint)CLAMP(fit, 1, MOST_LOCAL_BUILDS);
 }
@@ -217,8 +219,10 @@ gboolean builds_before_probes(Search *search, GError **error)
     if (!relink(search, error))
         return FALSE;
 
-    /* A benchmark on one core leaves the others idle. */
-    if (search->parallel || search->machines > 1 || g_get_num_processors() < 2 ||
+    /* A benchmark on one core leaves the others idle. A build that needs them all delays the runs,
+     * which pays only for the first probe, since that is no guess. */
+    double cores = 1 + (step->phase == SEARCH_PHASE_ENDS ? 1 : round(search->build_cores));
+    if (search->parallel || search->machines > 1 || g_get_num_processors() < cores ||
         search->ahead->len > 0 || search->build_seconds < AHEAD_BUILD_SECONDS)
         return TRUE;
     if (step->ahead->len > 0)

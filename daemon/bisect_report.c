@@ -50,18 +50,6 @@ static json_object *describe_strip(const Search *search)
     return strip;
 }
 
-void bisect_describe_progress(const Search *search, json_object *progress)
-{
-    g_autofree char *name = ends_figure_name(search->benchmark, search_figure(search));
-    json_set_text(progress, "benchmark", name);
-    json_set_text(progress, "source", search->benchmark->name);
-    json_set_text(progress, "metric", search_figure(search)->metric);
-    json_set_text(progress, "phase", phase_names[search->step->phase]);
-    json_set_int(progress, "candidates", search->candidates);
-    json_set_number(progress, "seconds_left", search->step->seconds_left);
-    json_object_object_add(progress, "strip", describe_strip(search));
-}
-
 /* Appends an object with what was measured, and how much it changed. */
 static json_object *add_estimate(json_object *list, const Search *search,
                                  const PairedEstimate *estimate)
@@ -130,6 +118,24 @@ static void add_change(json_object *list, const Search *search, const SearchChan
     for (int offset = 0; offset < PAIRED_OFFSETS && change->cause != PLACEMENT_UNCHECKED; offset++)
         json_add_number(json_set_array(json, "offset_ratios"), change->offset_ratios[offset]);
     json_set_array(json, "findings");
+}
+
+void bisect_describe_progress(const Search *search, json_object *progress)
+{
+    g_autofree char *name = ends_figure_name(search->benchmark, search_figure(search));
+    json_set_text(progress, "benchmark", name);
+    json_set_text(progress, "source", search->benchmark->name);
+    json_set_text(progress, "metric", search_figure(search)->metric);
+    json_set_text(progress, "phase", phase_names[search->step->phase]);
+    json_set_int(progress, "candidates", search->candidates);
+    json_set_number(progress, "seconds_left", search->step->seconds_left);
+    json_object_object_add(progress, "strip", describe_strip(search));
+
+    const GArray *changes = search->step->verdict.changes;
+    json_object_object_del(progress, "changes");
+    for (guint i = 0; i < changes->len; i++)
+        add_change(json_set_array(progress, "changes"), search,
+                   &g_array_index(changes, SearchChange, i));
 }
 
 static void add_findings(json_object *report, const Search *search)

@@ -41,6 +41,18 @@ SearchRun search_to_run(const Sample *sample, const Figure *wanted)
     return (SearchRun){figure->value, sample->seconds, SEARCH_RUN_OK};
 }
 
+/* A lone thread that waits for a core is waiting for other programs, so that time is left out. It
+ * must be known for both runs, or a busy machine would count against one side only. */
+static void leave_out_queueing(const SamplePair *pair, SearchPair *fed)
+{
+    const Figure *a = figures_find(pair->samples[0]->figures, "", "queued-time");
+    const Figure *b = figures_find(pair->samples[1]->figures, "", "queued-time");
+    if (a && b && a->value < fed->a.value && b->value < fed->b.value) {
+        fed->a.value -= a->value;
+        fed->b.value -= b->value;
+    }
+}
+
 static void feed(Search *search, const SamplePair *pair)
 {
     int a = graph_find(search->graph, &pair->commits[0]);
@@ -51,6 +63,8 @@ static void feed(Search *search, const SamplePair *pair)
     SearchPair fed = {{a, b, pair->offset, confirmation, 0},
                       search_to_run(pair->samples[0], search_figure(search)),
                       search_to_run(pair->samples[1], search_figure(search))};
+    if (benchmark_is_timed(search->benchmark))
+        leave_out_queueing(pair, &fed);
     g_array_append_val(search->pairs, fed);
     search->spent += fed.a.seconds + fed.b.seconds;
 }
@@ -137,6 +151,7 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
                        .measured = measured,
                        .ahead = g_array_new(FALSE, FALSE, sizeof(guint)),
                        .machines = runner_machines(session->runner),
+                       .build_cores = g_get_num_processors(),
                        .candidates = graph->count,
                        .pairs = g_array_new(FALSE, FALSE, sizeof(SearchPair)),
                        .build_seconds = (ends->builds[0]->seconds + ends->builds[1]->seconds) / 2};
@@ -233,35 +248,68 @@ static gboolean give_up_on(Search *search, guint node, const SearchProbe *probe,
     return TRUE;
 }
 
-static gboolean measure(Search *search, GError **error)
+/* Appends a request for each of `count` probes, up to one that turns out to have no builds. */
+static gboolean request_pairs(Search *search, const SearchProbe *probes, guint count,
+                              GArray *requests, GError **error)
 {
-    const GArray *probes = search->step->probes;
-    if (!builds_before_probes(search, error))
-        return FALSE;
-    for (guint i = 0; i < probes->len; i++) {
-        const SearchProbe *probe = &g_array_index(probes, SearchProbe, i);
+    for (const SearchProbe *probe = probes; probe < probes + count; probe++) {
         g_autoptr(Build) a = NULL;
         g_autoptr(Build) b = NULL;
-        if (!announce(search, probe, error) ||
-            !builds_for_probe(search, probe->a, probe, &a, error) ||
+        if (!builds_for_probe(search, probe->a, probe, &a, error) ||
             (a && !builds_for_probe(search, probe->b, probe, &b, error)))
             return FALSE;
         if (!b)
             break;
-        SamplePair *pair =
-            session_measure(search->session, (const Build *[]){a, b}, search->benchmark,
-                            probe->confirmation ? "confirmation" : "probe",
-                            &(RunOptions){.cut_after = probe->limit_seconds}, error);
-        if (!pair)
-            return FALSE;
-        g_ptr_array_add(search->measured, pair);
-        feed(search, pair);
-        if (keeps_failing(search, probe->a))
-            return give_up_on(search, probe->a, probe, error);
-        if (keeps_failing(search, probe->b))
-            return give_up_on(search, probe->b, probe, error);
+        PairRequest request = {.builds = {g_steal_pointer(&a), g_steal_pointer(&b)},
+                               .benchmark = search->benchmark,
+                               .options.cut_after = probe->limit_seconds};
+        g_array_append_val(requests, request);
     }
     return TRUE;
+}
+
+static void request_clear(gpointer data)
+{
+    PairRequest *request = data;
+    build_free((Build *)request->builds[0]);
+    build_free((Build *)request->builds[1]);
+}
+
+/* Measures `count` probes at once. Clears `*goes_on` where the rest of the step is outdated. */
+static gboolean measure_at_once(Search *search, const SearchProbe *probes, guint count,
+                                gboolean *goes_on, GError **error)
+{
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(PairRequest));
+    g_array_set_clear_func(requests, request_clear);
+    if (!request_pairs(search, probes, count, requests, error) || !announce(search, probes, error))
+        return FALSE;
+    *goes_on = requests->len == count;
+    if (!*goes_on)
+        return TRUE;
+    GPtrArray *pairs =
+        session_measure_all(search->session, &g_array_index(requests, PairRequest, 0), count,
+                            probes->confirmation ? "confirmation" : "probe", error);
+    if (!pairs)
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        feed(search, pairs->pdata[i]);
+    g_ptr_array_extend_and_steal(search->measured, pairs);
+
+    const SearchProbe *last = &probes[count - 1];
+    guint suspect = keeps_failing(search, last->a) ? last->a : last->b;
+    *goes_on = !keeps_failing(search, suspect);
+    return *goes_on || give_up_on(search, suspect, last, error);
+}
+
+static gboolean measure(Search *search, GError **error)
+{
+    const GArray *probes = search->step->probes;
+    guint machines = runner_machines(search->session->runner);
+    gboolean ok = builds_before_probes(search, error), goes_on = TRUE;
+    for (guint i = 0; ok && goes_on && i < probes->len; i += machines)
+        ok = measure_at_once(search, &g_array_index(probes, SearchProbe, i),
+                             MIN(machines, probes->len - i), &goes_on, error);
+    return ok;
 }
 
 static gboolean conclude(Search *search, gboolean *finished, GError **error)

@@ -16,6 +16,7 @@ typedef struct {
     GArray *pairs;        /* of SearchPair: those, for the current figure */
     double spent;         /* measuring time */
     double build_seconds; /* what a build is expected to take */
+    double build_cores;   /* how many cores it keeps busy */
     double run_seconds;   /* the longer of the ends' warm-ups */
     gboolean parallel;    /* the benchmark uses several cores */
     guint machines;       /* how many builds are made at once */

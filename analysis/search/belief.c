@@ -30,6 +30,9 @@ enum {
 /* How unevenly a spread-out remainder falls on an edge, as a share of a single lump's variance. */
 #define ROUGHNESS 0.05
 
+/* A stretch that holds this share of the gap is searched before the gap is called drift. */
+#define JUMP_SHARE 0.2
+
 /* An edge as the hypotheses see it. */
 typedef struct {
     double residual, variance;
@@ -137,6 +140,26 @@ static void normalise(Search *search, const double *zone_prior, const double *sc
     search->step_size = fabs(search->gap) * shares / steps;
 }
 
+/* Whether the level plainly jumps between some station and the nearest one before it. A few
+ * probes that share the gap out evenly fit drift best, but do not show that no step is there. */
+static bool has_jump(const Search *search)
+{
+    double least = fmax(JUMP_SHARE * fabs(search->gap), log1p(search->input->threshold));
+    for (guint i = 0; i < search->stations->len; i++) {
+        const Station *to = &g_array_index(search->stations, Station, i), *from = NULL;
+        for (guint j = 0; j < search->stations->len; j++) {
+            const Station *other = &g_array_index(search->stations, Station, j);
+            if (other->node < to->node && (!from || other->node > from->node) &&
+                zones_reach(search, search->zone_of[other->node], to->node))
+                from = other;
+        }
+        if (from && search->zone_belief[search->zone_of[to->node]] > 0 &&
+            fabs(to->level - from->level) > least + search->noise)
+            return true;
+    }
+    return false;
+}
+
 void belief_update(Search *search)
 {
     search->belief = g_new0(double, search->input->node_count);
@@ -155,6 +178,8 @@ void belief_update(Search *search)
             weigh_edge(search, edge, zone_prior, scores);
     }
     normalise(search, zone_prior, scores);
+    if (search->drift_belief > 0.5 && has_jump(search))
+        search->drift_belief = 0.5;
 
     for (guint v = 0; v < search->input->node_count; v++) {
         guint zone = search->zone_of[v];

@@ -109,6 +109,8 @@ bool edges_can_relink(const Search *search, guint a, guint b);
 /* zones.c: which edges span which nodes. */
 
 void zones_load(Search *search);
+/* 1 if the nodes of `zone` are ancestors of the station `node` (or include it), else 0. */
+int zones_reach(const Search *search, guint zone, guint node);
 /* How a step in `zone` shows on `edge`: +1, 0, or -1 where only `a` descends from it. */
 int zones_span(const Search *search, guint zone, const Edge *edge);
 

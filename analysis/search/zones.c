@@ -50,7 +50,7 @@ void zones_load(Search *search)
         search->zone_of[v] = find_or_add_zone(search, &reach[v * words], words);
 }
 
-static int reaches(const Search *search, guint zone, guint node)
+int zones_reach(const Search *search, guint zone, guint node)
 {
     guint station = search->station_of[node];
     gsize word = (gsize)zone * words_of(search) + station / WORD_BITS;
@@ -59,5 +59,5 @@ static int reaches(const Search *search, guint zone, guint node)
 
 int zones_span(const Search *search, guint zone, const Edge *edge)
 {
-    return reaches(search, zone, edge->b) - reaches(search, zone, edge->a);
+    return zones_reach(search, zone, edge->b) - zones_reach(search, zone, edge->a);
 }

@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     guint right, wrong, inconclusive, intervals, covering;
-    double runs, builds;
+    double runs, builds, unanswered_seconds;
 } Tally;
 
 static World *world_for(const Cell *cell, guint32 trial)
@@ -116,8 +116,8 @@ static bool run_product(World *world, GArray *blamed, Tally *tally)
     return verdict->outcome != SEARCH_INCONCLUSIVE && (blamed->len || !verdict->drift->len);
 }
 
-/* A trial is right if it blames the largest step and no commit without one. In a made-up history,
- * it must blame every step. */
+/* A trial is right if it blames the largest step and no commit without one. In a made-up history
+ * whose steps do not cancel, it must blame every step. */
 static void judge(const Cell *cell, const World *world, const GArray *blamed, bool answered,
                   Tally *tally)
 {
@@ -137,7 +137,7 @@ static void judge(const Cell *cell, const World *world, const GArray *blamed, bo
     tally->wrong += innocent;
     tally->inconclusive += !answered;
     tally->right += answered && !innocent && largest_blamed > largest - no_step &&
-                    (cell->history || blamed->len == steps);
+                    (cell->history || cell->scenario->steps_cancel || blamed->len == steps);
 }
 
 static gint compare_doubles(gconstpointer left, gconstpointer right)
@@ -159,6 +159,7 @@ static void run_cell(const Cell *cell, size_t tool)
         else
             answered = run_product(world, blamed, &tally);
         judge(cell, world, blamed, answered, &tally);
+        tally.unanswered_seconds += world->unanswered_seconds;
         tally.runs += world->runs;
         tally.builds += world->builds;
         g_array_append_val(seconds, world->seconds);
@@ -173,7 +174,8 @@ static void run_cell(const Cell *cell, size_t tool)
            g_array_index(seconds, double, seconds->len / 2), tally.runs / settings.trials,
            tally.builds / settings.trials);
     if (tally.intervals)
-        printf(" %8.1f", 100.0 * tally.covering / tally.intervals);
+        printf(" %8.1f %7.0f", 100.0 * tally.covering / tally.intervals,
+               tally.unanswered_seconds / settings.trials);
     putchar('\n');
     fflush(stdout);
 }
@@ -231,8 +233,8 @@ static bool run_cells(const Noise *noise, GError **error)
         return false;
     cell.history = history;
 
-    printf("%-6s %-16s %6s %6s %6s %8s %7s %6s %8s\n", "step", "tool", "right%", "wrong%", "open%",
-           "median s", "runs", "builds", "covered%");
+    printf("%-6s %-16s %6s %6s %6s %8s %7s %6s %8s %7s\n", "step", "tool", "right%", "wrong%",
+           "open%", "median s", "runs", "builds", "covered%", "first s");
     g_auto(GStrv) steps = g_strsplit(history ? "0" : settings.steps, ",", -1);
     for (char **step = steps; *step; step++) {
         cell.percent = g_ascii_strtod(*step, NULL);

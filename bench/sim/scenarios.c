@@ -35,12 +35,23 @@ static void shape_two_steps(World *world, double ratio)
     shape_step(world, sqrt(ratio));
 }
 
+/* As in a year of an interpreter's history: two of three lesser steps go the same way. */
+static void shape_many_steps(World *world, double ratio)
+{
+    shape_step(world, ratio);
+    for (int i = 0; i < 6; i++)
+        shape_step(world,
+                   pow(ratio, g_rand_double_range(world->random, 0.1, 0.45) * (i % 3 ? 1 : -1)));
+}
+
 const Scenario SCENARIOS[] = {
-    {"step", "one step at a random commit", shape_step},
-    {"diluted", "the step shrinks in slow spells", shape_diluted},
-    {"placement", "many commits also shift code, which costs or saves 20%", shape_placement},
-    {"two-steps", "a second step of half the size", shape_two_steps},
-    {NULL, NULL, NULL},
+    {"step", "one step at a random commit", shape_step, false},
+    {"diluted", "the step shrinks in slow spells", shape_diluted, false},
+    {"placement", "many commits also shift code, which costs or saves 20%", shape_placement, false},
+    {"two-steps", "a second step of half the size", shape_two_steps, false},
+    {"many-steps", "six more steps of 10-45% of the size, two of them the other way",
+     shape_many_steps, true},
+    {NULL, NULL, NULL, false},
 };
 
 enum {

@@ -8,6 +8,7 @@ typedef struct {
     const char *description;
     /* Shapes a flat, linear world around a step of `ratio`, which is 1 for none. */
     void (*shape)(World *world, double ratio);
+    bool steps_cancel; /* so that only the largest has to be found */
 } Scenario;
 
 /* Ends with an entry whose name is NULL. */

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+/* A relink goes through the compile cache. In Lua it takes about this share of a build. */
+#define RELINK_SHARE 0.14
+
 Noise *noise_read(const char *path, int half, GError **error)
 {
     g_autofree char *text = NULL;
@@ -47,7 +50,6 @@ World *world_new(guint count, const Noise *noise, guint32 seed)
         .noise = noise,
         .run_seconds = 0.045,
         .build_seconds = 3,
-        .relink_seconds = 0.4,
         .random = g_rand_new_with_seed(seed),
         .pairs = g_array_new(FALSE, FALSE, sizeof(SearchPair)),
     };
@@ -158,21 +160,40 @@ static SearchRun run_for_probe(World *world, guint commit, const SearchProbe *pr
 }
 
 /* `relinked` has a bit for each offset that a commit already has. */
-static void measure(World *world, const SearchProbe *probe, guint8 *relinked)
+static void relink(World *world, const GArray *probes, guint machines, guint8 *relinked)
+{
+    for (guint i = 0, made = 0; i < 2 * probes->len; i++) {
+        const SearchProbe *probe = &g_array_index(probes, SearchProbe, i / 2);
+        guint commit = i % 2 ? probe->b : probe->a;
+        if (probe->offset && !(relinked[commit] >> probe->offset & 1) && made++ % machines == 0)
+            wait_for(world, RELINK_SHARE * world->build_seconds);
+        relinked[commit] |= 1 << probe->offset;
+    }
+}
+
+static void measure_pair(World *world, const SearchProbe *probe)
 {
     guint sides[2] = {probe->a, probe->b};
-    for (int i = 0; probe->offset && i < 2; i++) {
-        if (!(relinked[sides[i]] >> probe->offset & 1))
-            wait_for(world, world->relink_seconds);
-        relinked[sides[i]] |= 1 << probe->offset;
-    }
-
     SearchRun runs[2];
     int first = g_rand_boolean(world->random);
     runs[first] = run_for_probe(world, sides[first], probe);
     runs[!first] = run_for_probe(world, sides[!first], probe);
     SearchPair pair = {.probe = *probe, .a = runs[0], .b = runs[1]};
     g_array_append_val(world->pairs, pair);
+}
+
+/* Each machine takes one pair at a time, and the slowest holds the others up. */
+static void measure(World *world, const GArray *probes, guint machines)
+{
+    double start = 0, end = world->seconds;
+    for (guint i = 0; i < probes->len; i++) {
+        if (i % machines == 0)
+            start = end;
+        world->seconds = start;
+        measure_pair(world, &g_array_index(probes, SearchProbe, i));
+        end = fmax(end, world->seconds);
+    }
+    world->seconds = end;
 }
 
 SearchInput world_input(const World *world)
@@ -201,6 +222,8 @@ SearchStep *world_search(World *world, SearchInput input)
         g_autoptr(SearchStep) step = search_next(&input);
         double took = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
         world->slowest_step_seconds = fmax(world->slowest_step_seconds, took);
+        if (step->verdict.changes->len == 0)
+            world->unanswered_seconds = world->seconds;
         if (step->action == SEARCH_DONE)
             return g_steal_pointer(&step);
 
@@ -209,7 +232,7 @@ SearchStep *world_search(World *world, SearchInput input)
                 wait_for(world, world->build_seconds);
             finish_build(world, g_array_index(step->builds, guint, i));
         }
-        for (guint i = 0; i < step->probes->len; i++)
-            measure(world, &g_array_index(step->probes, SearchProbe, i), relinked);
+        relink(world, step->probes, input.machines, relinked);
+        measure(world, step->probes, input.machines);
     }
 }

@@ -32,7 +32,7 @@ typedef struct {
     SearchNode *nodes;
 
     const Noise *noise; /* NULL for a machine that never varies */
-    double run_seconds, build_seconds, relink_seconds;
+    double run_seconds, build_seconds;
     double placement;    /* what lying at the one bad offset adds to the level */
     bool diluting;       /* levels shrink by the slowdown of the moment */
     double failure_rate; /* of runs */
@@ -40,6 +40,7 @@ typedef struct {
     GRand *random;
     guint row; /* of the noise */
     double seconds;
+    double unanswered_seconds; /* those that passed before the first change was confirmed */
     guint runs, builds;
     GArray *pairs;               /* SearchPair */
     double slowest_step_seconds; /* the most real time that one search_next() took */

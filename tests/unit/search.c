@@ -279,6 +279,18 @@ static void reports_drift_as_drift(void **state G_GNUC_UNUSED)
     }
 }
 
+static void steps_that_share_the_gap_evenly_are_no_drift(void **state G_GNUC_UNUSED)
+{
+    for (guint trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(World) world = world_for(trial, 257);
+        for (guint v = 32; v < 256; v += 64)
+            world_add_step(world, v + trial, 1.4);
+        g_autoptr(SearchStep) step = search(world);
+        assert_int_equal(step->verdict.changes->len, 4);
+        assert_int_equal(step->verdict.drift->len, 0);
+    }
+}
+
 static void a_shift_is_layout_and_the_search_goes_on_to_the_code(void **state G_GNUC_UNUSED)
 {
     for (guint trial = 0; trial < TRIALS; trial++) {
@@ -345,6 +357,7 @@ int main(void)
         cmocka_unit_test(finds_several_steps_largest_first),
         cmocka_unit_test(a_step_that_is_undone_does_not_hide_the_one_that_stays),
         cmocka_unit_test(reports_drift_as_drift),
+        cmocka_unit_test(steps_that_share_the_gap_evenly_are_no_drift),
         cmocka_unit_test(a_shift_is_layout_and_the_search_goes_on_to_the_code),
         cmocka_unit_test(without_relinking_the_cause_is_unchecked),
         cmocka_unit_test(more_machines_take_fewer_rounds),
