@@ -31,11 +31,15 @@
 #define MINOR_SHARE 0.1
 #define MINOR_CHANGE 0.05
 
+/* Measurements are averaged over the offsets once those scatter by this share of the gap. */
+#define MISLEADING_SCATTER 0.2
+/* Once there is a culprit, showing that another commit only moves code is worth this many pairs. */
+#define BYSTANDER_PAIRS 48
+
 /* Runs are cut short at this many times the fastest, but not before MIN_LIMIT seconds. While both
  * sides of a pair hit the limit, it grows. */
 #define LIMIT_FACTOR 10
 #define MIN_LIMIT 1.0
-#define FIRST_LIMIT 10.0
 #define LIMIT_GROWTH 4
 
 /* A batch adds this share of an edge's pairs, which bounds the pairs wasted by not asking. */
@@ -111,7 +115,8 @@ static double limit_for(const Search *search, const Edge *edge)
     double fastest = INFINITY;
     for (guint i = 0; i < search->stations->len; i++)
         fastest = fmin(fastest, g_array_index(search->stations, Station, i).run_seconds);
-    double limit = isinf(fastest) ? FIRST_LIMIT : fmax(MIN_LIMIT, LIMIT_FACTOR * fastest);
+    double limit =
+        fmax(MIN_LIMIT, LIMIT_FACTOR * (isinf(fastest) ? search->input->run_seconds : fastest));
     return limit * pow(LIMIT_GROWTH, edge ? edge->both_cut : 0);
 }
 
@@ -164,7 +169,10 @@ static void measure_ends(const Search *search, const PairedComparison *ends, Sea
     const GArray *pairs = ends_of(search)->pairs;
     bool spread = (search->averaged || pairs->len >= PLAIN_END_PAIRS) && wants_spread(ends, pairs);
     step->phase = SEARCH_PHASE_ENDS;
-    measure(search, (SearchProbe){.a = search->older, .b = search->newer}, spread, 1, step);
+    /* Where the ends are a suspect and its parent, one pair serves both. */
+    SearchProbe probe = {search->older, search->newer,
+                         .confirmation = ends_of(search)->confirmations->len > 0};
+    measure(search, probe, spread, 1, step);
 }
 
 static void confirm(const Search *search, guint node, SearchStep *step)
@@ -368,14 +376,45 @@ static void plan(const Search *search, const PairedComparison *ends, SearchStep 
                             1);
 }
 
-/* Whether placement has misled the measurements at offset 0, or hides the gap from them. */
+/* The edge of a suspect that placement plainly moves and that has no verdict yet, or NULL. */
+static const Edge *open_placement(const Search *search, guint most_pairs)
+{
+    for (guint e = 0; e < search->edges->len; e++) {
+        const Edge *edge = search_edge(search, e);
+        if (edge->confirmations->len > 0 && edge->confirmations->len < most_pairs &&
+            edge->scatter > 0 && search->prior[edge->b] > 0 &&
+            node_can_run(&search->input->nodes[edge->b]))
+            return edge;
+    }
+    return NULL;
+}
+
+/* Whether placement misleads the measurements at offset 0, or hides the gap from them. */
 static bool needs_averaging(const Search *search, const PairedComparison *ends)
 {
-    for (guint i = 0; i < search->settled->len; i++)
-        if (g_array_index(search->settled, Settled, i).layout)
+    const Settled *culprit = largest_culprit(search);
+    const Edge *open = open_placement(search, G_MAXUINT);
+    double scatter = open ? open->scatter : 0, gap = fabs(search->gap);
+    for (guint i = 0; i < search->settled->len; i++) {
+        const Settled *step = &g_array_index(search->settled, Settled, i);
+        if (step->layout)
             return true;
-    return ends->cause == PLACEMENT_CODE && !largest_culprit(search) &&
+        scatter = fmax(scatter, step->blamed ? step->edge->scatter : 0);
+    }
+    if (gap >= tolerance(search, culprit) && scatter > MISLEADING_SCATTER * gap)
+        return true;
+    return ends->cause == PLACEMENT_CODE && !culprit &&
            ends_of(search)->change / log(ends->estimate.ratio) < 0.5;
+}
+
+/* A suspect that seemed to be only placement was left for the real culprit, and now has its turn.
+ */
+static void return_to_placement(const Search *search, SearchStep *step)
+{
+    const Settled *culprit = largest_culprit(search);
+    const Edge *open = open_placement(search, culprit ? BYSTANDER_PAIRS : G_MAXUINT);
+    if (open && search->averaged && !(culprit && culprit->censored))
+        confirm(search, open->b, step);
 }
 
 static bool ends_are_one_program(const Search *search)
@@ -429,14 +468,20 @@ SearchStep *search_next(const SearchInput *input)
     findings_load(&search, &step->verdict);
 
     PairedComparison ends = findings_judge_ends(&search, true);
-    search.averaged = needs_averaging(&search, &ends);
     edges_summarise(&search);
     levels_fit(&search);
+    search.averaged = needs_averaging(&search, &ends);
+    if (search.averaged) {
+        edges_summarise(&search);
+        levels_fit(&search);
+    }
     belief_update(&search);
 
     step->action = SEARCH_DONE;
     if (!ends_are_one_program(&search))
         plan(&search, &ends, step);
+    if (step->action == SEARCH_DONE)
+        return_to_placement(&search, step);
     bool unfinished = step->action != SEARCH_DONE;
     if (unfinished && step->phase != SEARCH_PHASE_ACCOUNT)
         list_remaining(&search, step->phase == SEARCH_PHASE_ENDS, step->verdict.remaining);

@@ -197,6 +197,7 @@ void search_plan(Search *search, double seconds_left)
         .pair_count = search->pairs->len,
         .threshold = bisect_threshold(job) / 100,
         .budget_seconds = search->spent + seconds_left,
+        .run_seconds = search->run_seconds,
         .higher_is_better = search_figure(search)->higher_is_better,
         .timed = benchmark_is_timed(search->benchmark),
         .tests = search->tests,

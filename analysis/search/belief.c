@@ -14,9 +14,17 @@ static const struct {
     {1, 0.66},    {0.7, 0.1},  {0.5, 0.06}, {0.35, 0.035}, {0.25, 0.02},
     {0.17, 0.01}, {1.4, 0.05}, {2, 0.02},   {4, 0.005},    {0, 0.04},
 };
+
+/* Placement and steps that cancel make every edge miss by some share of the gap. Without this, a
+ * lesser step that happens to explain many edges would beat the largest. */
+static const struct {
+    double share, chance;
+} BACKGROUNDS[] = {{0, 0.9}, {0.2, 0.1}};
+
 enum {
     SIZE_COUNT = G_N_ELEMENTS(SIZES),
-    DRIFT = SIZE_COUNT - 1
+    DRIFT = SIZE_COUNT - 1,
+    KIND_COUNT = SIZE_COUNT * G_N_ELEMENTS(BACKGROUNDS),
 };
 
 /* Half the spacing of the shares, so that a step between two of them fits either. */
@@ -48,10 +56,11 @@ static double density(double miss, double variance)
 }
 
 /* The likelihood of an edge that shows `step`, when `rest` lies anywhere in the history. */
-static double likelihood(const Search *search, const Observation *seen, double step, double rest)
+static double likelihood(const Search *search, const Observation *seen, double step, double rest,
+                         double background)
 {
     double miss = seen->residual - step;
-    double variance = seen->variance + pow(SIZE_BLUR * step, 2);
+    double variance = seen->variance + pow(SIZE_BLUR * step, 2) + background * background;
     double covered = seen->coverage;
 
     double lump = (1 - covered) * density(miss, variance) +
@@ -65,7 +74,8 @@ static double likelihood(const Search *search, const Observation *seen, double s
            seen->surprise * surprise;
 }
 
-/* Adds an edge's log likelihood to `scores`, which has a row of sizes for each zone. */
+/* Adds an edge's log likelihood to `scores`, which has a row of sizes and backgrounds for each
+ * zone. */
 static void weigh_edge(const Search *search, const Edge *edge, const double *zone_prior,
                        double *scores)
 {
@@ -80,16 +90,17 @@ static void weigh_edge(const Search *search, const Edge *edge, const double *zon
     bool forked = zones_span(search, search->zone_of[search->older], edge) != 0;
     seen.surprise = forked ? FORK_SURPRISE : SURPRISE;
 
-    double by_span[3][SIZE_COUNT];
+    double by_span[3][KIND_COUNT];
     bool known[3] = {false};
     for (gsize zone = 0; zone < search->zone_count; zone++) {
         int span = zones_span(search, (guint)zone, edge);
-        for (int size = 0; size < SIZE_COUNT; size++) {
-            double step = SIZES[size].share * search->gap;
+        for (int kind = 0; kind < KIND_COUNT; kind++) {
+            double step = SIZES[kind % SIZE_COUNT].share * search->gap;
+            double background = BACKGROUNDS[kind / SIZE_COUNT].share * search->gap;
             if (!known[span + 1])
-                by_span[span + 1][size] =
-                    log(likelihood(search, &seen, span * step, search->gap - step));
-            scores[zone * SIZE_COUNT + size] += by_span[span + 1][size];
+                by_span[span + 1][kind] =
+                    log(likelihood(search, &seen, span * step, search->gap - step, background));
+            scores[zone * KIND_COUNT + kind] += by_span[span + 1][kind];
         }
         known[span + 1] = true;
     }
@@ -113,15 +124,17 @@ static double *zone_priors(const Search *search, double *total)
 static void normalise(Search *search, const double *zone_prior, const double *scores)
 {
     double top = -INFINITY;
-    for (gsize i = 0; i < (gsize)search->zone_count * SIZE_COUNT; i++)
-        if (zone_prior[i / SIZE_COUNT] > 0)
+    for (gsize i = 0; i < (gsize)search->zone_count * KIND_COUNT; i++)
+        if (zone_prior[i / KIND_COUNT] > 0)
             top = MAX(top, scores[i]);
 
     double steps = 0, drift = 0, shares = 0;
     for (gsize zone = 0; zone < search->zone_count; zone++)
-        for (int size = 0; zone_prior[zone] > 0 && size < SIZE_COUNT; size++) {
+        for (int kind = 0; zone_prior[zone] > 0 && kind < KIND_COUNT; kind++) {
+            int size = kind % SIZE_COUNT;
             double mass = zone_prior[zone] * SIZES[size].chance *
-                          fmax(exp(scores[zone * SIZE_COUNT + size] - top), G_MINFLOAT);
+                          BACKGROUNDS[kind / SIZE_COUNT].chance *
+                          fmax(exp(scores[zone * KIND_COUNT + kind] - top), G_MINFLOAT);
             double share = SIZES[size].share;
             /* Steps below the threshold are what drift is made of. */
             if (size == DRIFT ||
@@ -170,7 +183,7 @@ void belief_update(Search *search)
     if (total == 0)
         return;
 
-    g_autofree double *scores = g_new0(double, (gsize)search->zone_count *SIZE_COUNT);
+    g_autofree double *scores = g_new0(double, (gsize)search->zone_count *KIND_COUNT);
     for (guint e = 0; e < search->edges->len; e++) {
         const Edge *edge = search_edge(search, e);
         /* The ends span every candidate, and have had their say through the gap. */

@@ -21,6 +21,9 @@ static const double KIND_NOISE[KINDS] = {0.03, 0.06, 0.12};
 /* A run cut short before it took this many times its partner's time says too little to steer by. */
 #define TELLING_CUT 4
 
+/* The offsets plainly differ once their squared misses, in standard errors, add up to this. */
+#define PLAIN_SCATTER 20
+
 static void edge_clear(gpointer data)
 {
     Edge *edge = data;
@@ -248,14 +251,32 @@ static Summary summarise(const Reading *readings, guint count, int offset)
     return summary;
 }
 
-static Summary average_offsets(const Edge *edge, double dilution)
+/* An offset that was not measured may be off by as much as placement has been seen to do. */
+static Summary average_offsets(const Search *search, const Edge *edge, double dilution)
 {
-    Summary average = {.dilution = dilution};
+    double sum = 0, variance = 0, count = 0;
     for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
-        average.change += edge->at_offset[offset] / PAIRED_OFFSETS;
-        average.error = hypot(average.error, edge->error_at_offset[offset] / PAIRED_OFFSETS);
+        if (isinf(edge->error_at_offset[offset]))
+            continue;
+        sum += edge->at_offset[offset];
+        variance += pow(edge->error_at_offset[offset], 2);
+        count++;
     }
-    return average;
+    if (count == 0 || (count < PAIRED_OFFSETS && search->scatter == 0))
+        return (Summary){.error = INFINITY};
+    double unseen = pow(search->scatter, 2) * (1 / count - 1.0 / PAIRED_OFFSETS);
+    return (Summary){sum / count, sqrt(variance / (count * count) + unseen), dilution};
+}
+
+static double scatter_of(const Edge *edge, double centre)
+{
+    double excess = 0, surprise = 0;
+    for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
+        double miss = edge->at_offset[offset] - centre, error = edge->error_at_offset[offset];
+        excess += miss * miss - error * error;
+        surprise += pow(miss / error, 2);
+    }
+    return surprise > PLAIN_SCATTER && excess > 0 ? sqrt(excess / (PAIRED_OFFSETS - 1)) : 0;
 }
 
 /* The change at offset 0. It borrows from the other offsets as far as they agree with each other
@@ -294,12 +315,14 @@ static void summarise_edge(const Search *search, Edge *edge, const double noise[
         edge->error_at_offset[offset] = at.error;
     }
 
+    edge->scatter = scatter_of(edge, average_offsets(search, edge, 0).change);
+
     const SearchNode *nodes = search->input->nodes;
     bool relinked = edges_can_relink(search, edge->a, edge->b);
     if (nodes[edge->a].identity && nodes[edge->a].identity == nodes[edge->b].identity)
         summary = (Summary){.error = MIN_NOISE};
     else if (search->averaged && relinked)
-        summary = average_offsets(edge, summary.dilution);
+        summary = average_offsets(search, edge, summary.dilution);
     else if (relinked)
         summary = at_offset_zero(edge, summary);
     else
@@ -317,6 +340,9 @@ void edges_summarise(Search *search)
     estimate_noise(search, noise);
     for (guint e = 0; e < search->edges->len; e++)
         summarise_edge(search, search_edge(search, e), noise);
+    search->scatter = 0;
+    for (guint e = 0; e < search->edges->len; e++)
+        search->scatter = fmax(search->scatter, search_edge(search, e)->scatter);
 }
 
 /* A node that ran only in slow spells is known to do better through its partners. */

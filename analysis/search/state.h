@@ -18,6 +18,7 @@ typedef struct {
 
     /* A summary under a noise model: good for steering, not for verdicts. */
     double at_offset[PAIRED_OFFSETS], error_at_offset[PAIRED_OFFSETS];
+    double scatter;       /* among the offsets, where that is plainly more than noise; else 0 */
     double change, error; /* error is INFINITY where nothing is known */
     double dilution;      /* further doubt about `change`, since the machine was slow */
 } Edge;
@@ -50,6 +51,7 @@ typedef struct {
     double noise;         /* the scatter of a typical pair */
     double quiet_noise;   /* and of one on a quiet machine */
     double spent_seconds; /* on all runs */
+    double scatter;       /* the largest of any edge */
     bool averaged;        /* changes are averaged over the offsets, not taken at offset 0 */
 
     /* Nodes that are ancestors of the same stations form a zone: no edge tells them apart. */

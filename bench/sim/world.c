@@ -137,8 +137,7 @@ double world_run(World *world, guint commit, int offset)
         world->row = (world->row + 1) % world->noise->slowdowns->len;
     }
     const Commit *truth = &world->commits[commit];
-    bool badly_placed = (truth->shift + offset) % PAIRED_OFFSETS == 1;
-    double level = truth->level + (badly_placed ? world->placement : 0);
+    double level = truth->level + world->placement[(truth->shift + offset) % PAIRED_OFFSETS];
     double seconds =
         world->run_seconds * slowdown * exp(world->diluting ? level / slowdown : level);
     world->seconds += seconds;
@@ -204,9 +203,18 @@ SearchInput world_input(const World *world)
         .node_count = world->count,
         .threshold = 0.01,
         .budget_seconds = default_budget,
+        .run_seconds = world->run_seconds,
         .timed = true,
         .machines = 1,
     };
+}
+
+static bool blames_anybody(const SearchVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->changes->len; i++)
+        if (g_array_index(verdict->changes, SearchChange, i).cause != PLACEMENT_LAYOUT)
+            return true;
+    return false;
 }
 
 SearchStep *world_search(World *world, SearchInput input)
@@ -222,7 +230,7 @@ SearchStep *world_search(World *world, SearchInput input)
         g_autoptr(SearchStep) step = search_next(&input);
         double took = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
         world->slowest_step_seconds = fmax(world->slowest_step_seconds, took);
-        if (step->verdict.changes->len == 0)
+        if (!blames_anybody(&step->verdict))
             world->unanswered_seconds = world->seconds;
         if (step->action == SEARCH_DONE)
             return g_steal_pointer(&step);

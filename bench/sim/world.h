@@ -33,14 +33,14 @@ typedef struct {
 
     const Noise *noise; /* NULL for a machine that never varies */
     double run_seconds, build_seconds;
-    double placement;    /* what lying at the one bad offset adds to the level */
-    bool diluting;       /* levels shrink by the slowdown of the moment */
-    double failure_rate; /* of runs */
+    double placement[PAIRED_OFFSETS]; /* what lying at each offset adds to the level */
+    bool diluting;                    /* levels shrink by the slowdown of the moment */
+    double failure_rate;              /* of runs */
 
     GRand *random;
     guint row; /* of the noise */
     double seconds;
-    double unanswered_seconds; /* those that passed before the first change was confirmed */
+    double unanswered_seconds; /* those that passed before the first culprit was confirmed */
     guint runs, builds;
     GArray *pairs;               /* SearchPair */
     double slowest_step_seconds; /* the most real time that one search_next() took */

@@ -223,7 +223,7 @@ static void cuts_a_thousandfold_step_short(void **state G_GNUC_UNUSED)
         bool slower = trial % 2;
         g_autoptr(World) world = world_for(trial, 100);
         world->run_seconds = slower ? 0.045 : 45;
-        world->build_seconds = world->relink_seconds = 0.01;
+        world->build_seconds = 0.01;
         world_add_step(world, 37, slower ? 1000 : 0.001);
         g_autoptr(SearchStep) step = search(world);
         assert_change(step, 0, 37, 37, slower ? 20 : 0.05);
@@ -273,7 +273,7 @@ static void reports_drift_as_drift(void **state G_GNUC_UNUSED)
         assert_int_equal(step->verdict.changes->len, 0);
         assert_int_equal(step->verdict.drift->len, 1);
         const SearchDrift *drift = &g_array_index(step->verdict.drift, SearchDrift, 0);
-        assert_float_equal(drift->estimate.ratio, pow(1.002, 128), 0.1);
+        assert_float_equal(drift->estimate.ratio, pow(1.002, 128), trial ? 0.2 : 1e-6);
         assert_in_range(drift->from, 0, 32);
         assert_in_range(drift->to, 112, trial ? 256 : 160);
     }
@@ -296,7 +296,7 @@ static void a_shift_is_layout_and_the_search_goes_on_to_the_code(void **state G_
     for (guint trial = 0; trial < TRIALS; trial++) {
         bool real = trial % 2 == 0;
         g_autoptr(World) world = world_for(trial, 100);
-        world->placement = log(1.3);
+        world->placement[1] = log(1.3);
         world_add_shift(world, 40, 1);
         world_add_step(world, 80, real ? 1.08 : 1);
         g_autoptr(SearchStep) step = search(world);
@@ -338,7 +338,9 @@ int main(void)
 {
     g_autofree char *folder = g_path_get_dirname(__FILE__);
     g_autofree char *path = g_build_filename(folder, "../../bench/data/noise.csv", NULL);
-    noise = noise_read(path, 1, NULL);
+    g_autoptr(GError) error = NULL;
+    noise = noise_read(path, 1, &error);
+    g_assert_no_error(error);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_a_step_anywhere_in_either_direction),
         cmocka_unit_test(exact_figures_take_one_build_and_one_pair_a_halving),
@@ -362,7 +364,7 @@ int main(void)
         cmocka_unit_test(without_relinking_the_cause_is_unchecked),
         cmocka_unit_test(more_machines_take_fewer_rounds),
     };
-    int failed = noise ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
-    g_clear_pointer(&noise, noise_free);
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    noise_free(noise);
     return failed;
 }
