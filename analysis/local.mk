@@ -4,7 +4,7 @@ libperfbisect_a_SOURCES += \
 	analysis/search.c analysis/search.h analysis/search/state.h \
 	analysis/search/belief.c analysis/search/edges.c analysis/search/findings.c \
 	analysis/search/levels.c analysis/search/probes.c analysis/search/range.c \
-	analysis/search/zones.c
+	analysis/search/requests.c analysis/search/zones.c
 
 check_PROGRAMS += tests/unit/changepoint tests/unit/paired tests/unit/search
 tests_unit_changepoint_LDADD = $(UNIT_LIBS)

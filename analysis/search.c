@@ -7,10 +7,6 @@
 #define GAP_Z 3
 #define MIN_END_PAIRS 2
 
-/* Ends that still look alike after this many pairs are measured at all offsets, since placement
- * could be hiding a change. */
-#define PLAIN_END_PAIRS 8
-
 #define CONFIRM_BELIEF 0.75
 #define DRIFT_BELIEF 0.95
 
@@ -33,19 +29,11 @@
 
 /* Measurements are averaged over the offsets once those scatter by this share of the gap. */
 #define MISLEADING_SCATTER 0.2
-/* Once there is a culprit, showing that another commit only moves code is worth this many pairs. */
-#define BYSTANDER_PAIRS 48
+/* Once there is a culprit, showing that another commit only moves code is worth this long. */
+#define BYSTANDER_SECONDS 30
 
-/* Runs are cut short at this many times the fastest, but not before MIN_LIMIT seconds. While both
- * sides of a pair hit the limit, it grows. */
-#define LIMIT_FACTOR 10
-#define MIN_LIMIT 1.0
-#define LIMIT_GROWTH 4
-
-/* A batch adds this share of an edge's pairs, which bounds the pairs wasted by not asking. */
-#define BATCH_SHARE 0.2
-/* It is also short enough to keep the budget and the progress display current. */
-#define BATCH_SECONDS 5
+/* A probe starts with this share of the pairs that it is expected to need. */
+#define FIRST_BATCH_SHARE 0.2
 
 /* What a clear change takes to confirm; for the forecast. */
 #define CONFIRM_PAIRS 9
@@ -96,104 +84,9 @@ void search_step_free(SearchStep *step)
     g_free(step);
 }
 
-static const Edge *ends_of(const Search *search)
+static double pair_seconds(const Search *search)
 {
-    return edges_find(search, search->older, search->newer);
-}
-
-/* Asks for `node` to be built unless it is. */
-static void require_build(const Search *search, guint node, SearchStep *step)
-{
-    if (search->input->nodes[node].state == SEARCH_NODE_UNKNOWN)
-        g_array_append_val(step->builds, node);
-}
-
-static double limit_for(const Search *search, const Edge *edge)
-{
-    if (!search->input->timed)
-        return 0;
-    double fastest = INFINITY;
-    for (guint i = 0; i < search->stations->len; i++)
-        fastest = fmin(fastest, g_array_index(search->stations, Station, i).run_seconds);
-    double limit =
-        fmax(MIN_LIMIT, LIMIT_FACTOR * (isinf(fastest) ? search->input->run_seconds : fastest));
-    return limit * pow(LIMIT_GROWTH, edge ? edge->both_cut : 0);
-}
-
-/* Asks for a batch of at least `least` pairs like `probe`. With `spread`, each goes to the offset
- * that has the fewest. */
-static void measure(const Search *search, SearchProbe probe, bool spread, double least,
-                    SearchStep *step)
-{
-    require_build(search, probe.a, step);
-    require_build(search, probe.b, step);
-    step->action = step->builds->len ? SEARCH_BUILD : SEARCH_MEASURE;
-    if (step->action == SEARCH_BUILD)
-        return;
-
-    const Edge *edge = edges_find(search, probe.a, probe.b);
-    const GArray *pairs = !edge ? NULL : probe.confirmation ? edge->confirmations : edge->pairs;
-    guint have = pairs ? pairs->len : 0, counts[PAIRED_OFFSETS] = {0};
-    for (guint i = 0; i < have; i++)
-        counts[g_array_index(pairs, Pair, i).offset]++;
-
-    double most =
-        fmax(PAIRED_OFFSETS, BATCH_SECONDS * search->input->pair_count / search->spent_seconds);
-    guint batch = (guint)CLAMP(fmax(least, BATCH_SHARE * have), 1, most);
-    spread = spread && edges_can_relink(search, probe.a, probe.b);
-    probe.limit_seconds = limit_for(search, edge);
-    for (guint i = 0; i < batch; i++) {
-        probe.offset = 0;
-        for (int offset = 1; spread && offset < PAIRED_OFFSETS; offset++)
-            if (counts[offset] < counts[probe.offset])
-                probe.offset = offset;
-        counts[probe.offset]++;
-        g_array_append_val(step->probes, probe);
-    }
-}
-
-/* Whether paired_compare() wants the pairs of `judged` spread, or only at offset 0. */
-static bool wants_spread(const PairedComparison *comparison, const GArray *judged)
-{
-    guint counts[PAIRED_OFFSETS] = {0};
-    for (guint i = 0; judged && i < judged->len; i++)
-        counts[g_array_index(judged, Pair, i).offset]++;
-    for (int offset = 1; offset < PAIRED_OFFSETS; offset++)
-        if (counts[offset] < counts[0])
-            return comparison->next_offset != 0;
-    return true;
-}
-
-static void measure_ends(const Search *search, const PairedComparison *ends, SearchStep *step)
-{
-    const GArray *pairs = ends_of(search)->pairs;
-    bool spread = (search->averaged || pairs->len >= PLAIN_END_PAIRS) && wants_spread(ends, pairs);
-    step->phase = SEARCH_PHASE_ENDS;
-    /* Where the ends are a suspect and its parent, one pair serves both. */
-    SearchProbe probe = {search->older, search->newer,
-                         .confirmation = ends_of(search)->confirmations->len > 0};
-    measure(search, probe, spread, 1, step);
-}
-
-static void confirm(const Search *search, guint node, SearchStep *step)
-{
-    g_auto(Suspect) suspect = suspect_of(search, node);
-    step->phase = SEARCH_PHASE_CONFIRM;
-    require_build(search, node, step);
-    for (guint i = 0; i < suspect.bases->len; i++)
-        require_build(search, g_array_index(suspect.bases, guint, i), step);
-    if (step->builds->len) {
-        step->action = SEARCH_BUILD;
-        return;
-    }
-
-    SearchProbe probe = {.b = node, .confirmation = true};
-    PairedComparison comparison = findings_judge(search, &suspect, &probe.a);
-    const Edge *edge = edges_find(search, probe.a, node);
-    /* The first pair needs no relink, and often clears an innocent suspect. */
-    double least = edge && edge->confirmations->len == 1 ? PAIRED_OFFSETS - 1 : 1;
-    measure(search, probe, wants_spread(&comparison, edge ? edge->confirmations : NULL), least,
-            step);
+    return search->spent_seconds / MAX(search->input->pair_count, 1);
 }
 
 static double mean_build_seconds(const Search *search)
@@ -214,9 +107,8 @@ static double forecast(const Search *search, double pairs_per_probe)
         collision += search->belief[v] * search->belief[v];
     double probes = collision > 0 ? -log2(collision) : 0;
     double rounds = probes / log2(MAX(search->input->machines, 1) + 1);
-    double pair_seconds = search->spent_seconds / MAX(search->input->pair_count, 1);
     return rounds * mean_build_seconds(search) +
-           (probes + CONFIRM_PAIRS) * pairs_per_probe * pair_seconds;
+           (probes + CONFIRM_PAIRS) * pairs_per_probe * pair_seconds(search);
 }
 
 static void locate(const Search *search, SearchStep *step)
@@ -231,13 +123,13 @@ static void locate(const Search *search, SearchStep *step)
     bool stuck = belief >= STUCK_BELIEF && choice.belief < FUTILE_BELIEF;
     if (belief >= CONFIRM_BELIEF || stuck || choice.belief < 0) {
         g_array_set_size(step->ahead, 0);
-        confirm(search, suspect, step);
+        requests_confirmation(search, suspect, step);
         return;
     }
 
     step->phase = SEARCH_PHASE_LOCATE;
-    measure(search, (SearchProbe){.a = choice.a, .b = choice.b}, search->averaged,
-            search->averaged ? PAIRED_OFFSETS : choice.pairs * BATCH_SHARE, step);
+    requests_pairs(search, (SearchProbe){.a = choice.a, .b = choice.b}, search->averaged,
+                   search->averaged ? PAIRED_OFFSETS : choice.pairs * FIRST_BATCH_SHARE, step);
     if (step->action == SEARCH_BUILD && machines > 1 && step->ahead->len > 1) {
         g_array_set_size(step->builds, 0);
         g_array_append_vals(step->builds, step->ahead->data, step->ahead->len);
@@ -281,7 +173,7 @@ static double tolerance(const Search *search, const Settled *culprit)
 {
     const double exact = 10; /* times the noise: with exact figures, nothing is minor */
     double threshold = search->input->threshold;
-    double least = search->averaged ? placement_tolerance(ends_of(search)->at_offset, threshold)
+    double least = search->averaged ? placement_tolerance(search_ends(search)->at_offset, threshold)
                                     : log1p(threshold);
     if (!culprit)
         return least;
@@ -325,7 +217,7 @@ static void locate_or_check_gap(const Search *search, SearchStep *step)
         check.a == NO_NODE || pairs_on(search, check) >= UPKEEP_SHARE * search->input->pair_count)
         return;
     g_array_set_size(step->probes, 0);
-    measure(search, check, search->averaged, 1, step);
+    requests_pairs(search, check, search->averaged, 1, step);
 }
 
 /* Spends about one build's time on finding out whether a gap is left; more if one seems to be, or
@@ -340,13 +232,13 @@ static void account(const Search *search, const Settled *culprit, SearchStep *st
     if (stretch.a == NO_NODE || gap + error < least)
         return;
 
-    double pair_seconds = search->spent_seconds / search->input->pair_count;
-    double effort = CLAMP(mean_build_seconds(search) / pair_seconds / 2, least_effort, most_effort);
+    double effort =
+        CLAMP(mean_build_seconds(search) / pair_seconds(search) / 2, least_effort, most_effort);
     if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large)
         effort *= suspicious_effort;
     if (pairs_on(search, stretch) < effort * (search->averaged ? PAIRED_OFFSETS : 1)) {
         step->phase = SEARCH_PHASE_ACCOUNT;
-        measure(search, stretch, search->averaged, 1, step);
+        requests_pairs(search, stretch, search->averaged, 1, step);
     } else if (gap > least && gap > likely_z * error && search->drift_belief < DRIFT_BELIEF) {
         locate_or_check_gap(search, step);
     }
@@ -362,13 +254,13 @@ static void plan(const Search *search, const PairedComparison *ends, SearchStep 
         return;
 
     double gap = fabs(search->gap);
-    bool gap_shows = ends_of(search)->pairs->len >= MIN_END_PAIRS &&
+    bool gap_shows = search_ends(search)->pairs->len >= MIN_END_PAIRS &&
                      gap >= tolerance(search, culprit) && gap >= GAP_Z * search->gap_error;
     if (!gap_shows && culprit)
         account(search, culprit, step);
     else if (ends->verdict == PAIRED_UNDECIDED &&
              (!gap_shows || search->drift_belief >= DRIFT_BELIEF))
-        measure_ends(search, ends, step);
+        requests_ends(search, ends, step);
     else if (search->drift_belief < DRIFT_BELIEF)
         locate_or_check_gap(search, step);
     else if (!layout_only)
@@ -377,7 +269,7 @@ static void plan(const Search *search, const PairedComparison *ends, SearchStep 
 }
 
 /* The edge of a suspect that placement plainly moves and that has no verdict yet, or NULL. */
-static const Edge *open_placement(const Search *search, guint most_pairs)
+static const Edge *open_placement(const Search *search, double most_pairs)
 {
     for (guint e = 0; e < search->edges->len; e++) {
         const Edge *edge = search_edge(search, e);
@@ -393,7 +285,7 @@ static const Edge *open_placement(const Search *search, guint most_pairs)
 static bool needs_averaging(const Search *search, const PairedComparison *ends)
 {
     const Settled *culprit = largest_culprit(search);
-    const Edge *open = open_placement(search, G_MAXUINT);
+    const Edge *open = open_placement(search, INFINITY);
     double scatter = open ? open->scatter : 0, gap = fabs(search->gap);
     for (guint i = 0; i < search->settled->len; i++) {
         const Settled *step = &g_array_index(search->settled, Settled, i);
@@ -404,7 +296,7 @@ static bool needs_averaging(const Search *search, const PairedComparison *ends)
     if (gap >= tolerance(search, culprit) && scatter > MISLEADING_SCATTER * gap)
         return true;
     return ends->cause == PLACEMENT_CODE && !culprit &&
-           ends_of(search)->change / log(ends->estimate.ratio) < 0.5;
+           search_ends(search)->change / log(ends->estimate.ratio) < 0.5;
 }
 
 /* A suspect that seemed to be only placement was left for the real culprit, and now has its turn.
@@ -412,9 +304,10 @@ static bool needs_averaging(const Search *search, const PairedComparison *ends)
 static void return_to_placement(const Search *search, SearchStep *step)
 {
     const Settled *culprit = largest_culprit(search);
-    const Edge *open = open_placement(search, culprit ? BYSTANDER_PAIRS : G_MAXUINT);
+    const Edge *open =
+        open_placement(search, culprit ? BYSTANDER_SECONDS / pair_seconds(search) : INFINITY);
     if (open && search->averaged && !(culprit && culprit->censored))
-        confirm(search, open->b, step);
+        requests_confirmation(search, open->b, step);
 }
 
 static bool ends_are_one_program(const Search *search)
@@ -452,7 +345,7 @@ static void finish(const Search *search, bool out_of_budget, SearchStep *step)
 static double unexplained(const Search *search, const SearchVerdict *verdict)
 {
     const Settled *culprit = largest_culprit(search);
-    if ((culprit && culprit->censored) || isinf(ends_of(search)->error))
+    if ((culprit && culprit->censored) || isinf(search_ends(search)->error))
         return NAN;
     return verdict->drift->len ? 1 : exp(search->gap);
 }

@@ -79,7 +79,7 @@ typedef struct {
 
     double threshold;      /* the smallest change of interest, either way: 0.01 for 1% */
     double budget_seconds; /* for the runs of all pairs together; raise it to carry on */
-    double run_seconds;    /* about what a whole run of an end takes */
+    double run_seconds;    /* about what a run of the quicker end takes */
     bool higher_is_better;
     bool timed;     /* the metric is the run's time, so a run cut short still gives a bound */
     guint tests;    /* how many searches (benchmarks) share the chance of a false alarm; 0 is 1 */

@@ -108,6 +108,11 @@ void edges_summarise(Search *search);
 const Edge *edges_find(const Search *search, guint a, guint b);
 bool edges_can_relink(const Search *search, guint a, guint b);
 
+static inline const Edge *search_ends(const Search *search)
+{
+    return edges_find(search, search->older, search->newer);
+}
+
 /* zones.c: which edges span which nodes. */
 
 void zones_load(Search *search);
@@ -149,3 +154,11 @@ typedef struct {
 /* Chooses two nodes, one of which may be unbuilt, by information per second. Appends to `spread`
  * up to `count` unbuilt nodes that split the belief evenly. */
 Choice probes_choose(const Search *search, guint count, GArray *spread);
+
+/* requests.c: each fills in `step` with the builds that are missing, or else with pairs. */
+
+/* At least `least` pairs like `probe`. With `spread`, each goes to the offset with the fewest. */
+void requests_pairs(const Search *search, SearchProbe probe, bool spread, double least,
+                    SearchStep *step);
+void requests_ends(const Search *search, const PairedComparison *ends, SearchStep *step);
+void requests_confirmation(const Search *search, guint node, SearchStep *step);

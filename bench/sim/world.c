@@ -203,7 +203,7 @@ SearchInput world_input(const World *world)
         .node_count = world->count,
         .threshold = 0.01,
         .budget_seconds = default_budget,
-        .run_seconds = world->run_seconds,
+        .run_seconds = world->run_seconds * fmin(exp(world->commits[world->count - 1].level), 1),
         .timed = true,
         .machines = 1,
     };
