@@ -21,8 +21,8 @@ static const double KIND_NOISE[KINDS] = {0.03, 0.06, 0.12};
 /* A run cut short before it took this many times its partner's time says too little to steer by. */
 #define TELLING_CUT 4
 
-/* The offsets plainly differ once their squared misses, in standard errors, add up to this. */
-#define PLAIN_SCATTER 20
+/* An offset stands out from the others once it is this many standard errors off their middle. */
+#define SCATTER_Z 3
 
 static void edge_clear(gpointer data)
 {
@@ -268,15 +268,23 @@ static Summary average_offsets(const Search *search, const Edge *edge, double di
     return (Summary){sum / count, sqrt(variance / (count * count) + unseen), dilution};
 }
 
-static double scatter_of(const Edge *edge, double centre)
+/* Moving code is faster at one offset and slower at another. One alone may be a stray pair. */
+static double scatter_of(const Edge *edge)
 {
-    double excess = 0, surprise = 0;
+    double sum = 0, least = INFINITY, most = -INFINITY;
     for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
-        double miss = edge->at_offset[offset] - centre, error = edge->error_at_offset[offset];
-        excess += miss * miss - error * error;
-        surprise += pow(miss / error, 2);
+        sum += edge->at_offset[offset];
+        least = fmin(least, edge->at_offset[offset]);
+        most = fmax(most, edge->at_offset[offset]);
     }
-    return surprise > PLAIN_SCATTER && excess > 0 ? sqrt(excess / (PAIRED_OFFSETS - 1)) : 0;
+    double middle = (sum - least - most) / (PAIRED_OFFSETS - 2), excess = 0;
+    int standing_out = 0;
+    for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
+        double miss = edge->at_offset[offset] - middle, error = edge->error_at_offset[offset];
+        excess += miss * miss - error * error;
+        standing_out += fabs(miss) > SCATTER_Z * error;
+    }
+    return standing_out > 1 && excess > 0 ? sqrt(excess / (PAIRED_OFFSETS - 1)) : 0;
 }
 
 /* The change at offset 0. It borrows from the other offsets as far as they agree with each other
@@ -311,11 +319,11 @@ static void summarise_edge(const Search *search, Edge *edge, const double noise[
 
     for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
         Summary at = summarise(readings, count, offset);
-        edge->at_offset[offset] = at.change;
+        edge->at_offset[offset] = isinf(at.error) ? summary.change : at.change;
         edge->error_at_offset[offset] = at.error;
     }
 
-    edge->scatter = scatter_of(edge, average_offsets(search, edge, 0).change);
+    edge->scatter = scatter_of(edge);
 
     const SearchNode *nodes = search->input->nodes;
     bool relinked = edges_can_relink(search, edge->a, edge->b);

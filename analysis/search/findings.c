@@ -35,16 +35,24 @@ static size_t tests_for(const Search *search, guint node)
     return (earlier + 1) * (earlier + 2) / 2;
 }
 
+typedef struct {
+    double change, least, most;
+} Share;
+
 /* The part of an edge's change that the culprits found so far account for. */
-static double blamed_change(const Search *search, const Edge *edge)
+static Share blamed_share(const Search *search, const Edge *edge)
 {
-    double change = 0;
+    Share share = {0};
     for (guint i = 0; i < search->settled->len; i++) {
         const Settled *step = &g_array_index(search->settled, Settled, i);
-        if (step->blamed && !step->layout)
-            change += step->change * zones_span(search, search->zone_of[step->node], edge);
+        int span = zones_span(search, search->zone_of[step->node], edge);
+        if (!step->blamed || step->layout || span == 0)
+            continue;
+        share.change += span * step->change;
+        share.least += span > 0 ? step->least : -step->most;
+        share.most += span > 0 ? step->most : -step->least;
     }
-    return change;
+    return share;
 }
 
 /* Judges `pairs` of `edge` after taking `known` out of each. */
@@ -74,7 +82,23 @@ static PairedComparison judge(const Search *search, const Edge *edge, const GArr
 PairedComparison findings_judge_ends(const Search *search, bool residual)
 {
     const Edge *ends = edges_find(search, search->older, search->newer);
-    return judge(search, ends, ends->pairs, residual ? blamed_change(search, ends) : 0, 1);
+    return judge(search, ends, ends->pairs, residual ? blamed_share(search, ends).change : 0, 1);
+}
+
+/* The edge of a merge spans other culprits. The merge gets the benefit of the doubt about their
+ * sizes, or an error in those would pass for a step of its own. */
+static PairedComparison judge_confirmations(const Search *search, const Edge *edge, size_t tests)
+{
+    Share share = blamed_share(search, edge);
+    PairedComparison own = judge(search, edge, edge->confirmations, share.change, tests);
+    if (own.verdict != PAIRED_CHANGED || share.least == share.most)
+        return own;
+    double whole = share.change + log(own.estimate.ratio);
+    if (share.least <= whole && whole <= share.most)
+        return (PairedComparison){.verdict = PAIRED_RULED_OUT, .estimate = own.estimate};
+    PairedComparison doubted =
+        judge(search, edge, edge->confirmations, CLAMP(whole, share.least, share.most), tests);
+    return doubted.verdict == PAIRED_CHANGED ? own : doubted;
 }
 
 PairedComparison findings_judge(const Search *search, const Suspect *suspect, guint *base)
@@ -88,8 +112,7 @@ PairedComparison findings_judge(const Search *search, const Suspect *suspect, gu
         if (!edge)
             return (PairedComparison){0};
 
-        PairedComparison comparison =
-            judge(search, edge, edge->confirmations, blamed_change(search, edge), tests);
+        PairedComparison comparison = judge_confirmations(search, edge, tests);
         if (comparison.verdict != PAIRED_CHANGED)
             return comparison;
         if (i > 0 && (comparison.estimate.ratio > 1) != (first.estimate.ratio > 1))
@@ -120,6 +143,8 @@ static void settle(Search *search, guint node, SearchVerdict *verdict)
         .layout = comparison.cause == PLACEMENT_LAYOUT,
         .censored = comparison.estimate.censored,
         .change = log(comparison.estimate.ratio),
+        .least = log(comparison.estimate.low),
+        .most = log(comparison.estimate.high),
     };
     g_array_append_val(search->settled, step);
     if (!step.blamed)

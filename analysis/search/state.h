@@ -36,7 +36,7 @@ typedef struct {
     guint node;
     const Edge *edge;
     bool blamed, layout, censored;
-    double change; /* the confirmed estimate */
+    double change, least, most; /* the confirmed estimate, and its interval */
 } Settled;
 
 typedef struct {

@@ -155,7 +155,9 @@ static void does_not_blame_a_merge_for_both_its_sides(void **state G_GNUC_UNUSED
 
 static void is_not_misled_by_what_an_old_branch_lacks(void **state G_GNUC_UNUSED)
 {
-    for (guint trial = 0; trial < TRIALS; trial++) {
+    /* So many that in some, the culprit's size is far enough off to look like a step at the merge.
+     */
+    for (guint trial = 0; trial < 10 * TRIALS; trial++) {
         /* Node 30 is the fork point, from before a speed-up that the older end has. */
         g_autoptr(World) world = world_with_branch(trial, -1);
         world->nodes[30].weight = 0;
