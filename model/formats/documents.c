@@ -41,6 +41,9 @@ gboolean reader_each_document(Reader *reader, const char *telltale, DocumentRead
         return fail(error, PB_ERROR_LIMIT,
                     "The results hold over %d JSON objects and lists. Split them up.",
                     FORMATS_MAX_JSON_CONTAINERS);
+    if (start && count_bytes(start, end, ',') > FORMATS_MAX_JSON_VALUES)
+        return fail(error, PB_ERROR_LIMIT, "The results hold over %d JSON values. Split them up.",
+                    FORMATS_MAX_JSON_VALUES);
 
     g_autoptr(json_tokener) tokener = json_tokener_new();
     while (start) {

@@ -10,6 +10,7 @@
 #define FORMATS_MAX_FIGURES 50000
 #define FORMATS_MAX_NAME_BYTES 2000
 #define FORMATS_MAX_JSON_CONTAINERS 100000
+#define FORMATS_MAX_JSON_VALUES 1000000
 
 /* Whether `name` is a known format, in any letter case. The error lists those that are. */
 gboolean formats_check(const char *name, GError **error);

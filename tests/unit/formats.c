@@ -255,6 +255,10 @@ TEST(limits_and_unknown_formats)
     for (int i = 0; i < FORMATS_MAX_JSON_CONTAINERS; i++)
         g_string_append(many, "{},");
     refuse(&(Benchmark){0}, many->str, "JSON objects");
+    g_string_assign(many, "{\"a\": [");
+    for (int i = 0; i <= FORMATS_MAX_JSON_VALUES; i++)
+        g_string_append(many, "1,");
+    refuse(&(Benchmark){0}, many->str, "JSON values");
 }
 
 int main(void)
