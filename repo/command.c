@@ -45,6 +45,9 @@ static GSubprocess *start(const Command *command, const char *const *argv, GErro
     for (size_t i = 0; i < G_N_ELEMENTS(hook_variables); i++)
         g_subprocess_launcher_unsetenv(launcher, hook_variables[i]);
     g_subprocess_launcher_setenv(launcher, "LC_ALL", "C", TRUE);
+    /* Otherwise a server that falls silent is waited for without end. */
+    g_subprocess_launcher_setenv(launcher, "GIT_HTTP_LOW_SPEED_LIMIT", "1", FALSE);
+    g_subprocess_launcher_setenv(launcher, "GIT_HTTP_LOW_SPEED_TIME", "120", FALSE);
     for (const char *const *setting = command->env; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         g_subprocess_launcher_setenv(launcher, parts[0], parts[1], TRUE);

@@ -55,6 +55,15 @@ static gboolean run_filter(Repo *repo, const char *const *argv, GBytes *stored, 
     return command_succeeds(&command, argv, error);
 }
 
+/* Whether git-lfs could take its server from the .lfsconfig of HEAD, which lfs.url overrides. */
+static gboolean commit_names_server(Repo *repo)
+{
+    g_autofree char *chosen = repo_setting(repo, "lfs.url");
+    CommitId head, unused;
+    return !chosen && repo_resolve(repo, "HEAD", &head, NULL) &&
+           repo_entry_id(repo, &head, ".lfsconfig", &unused);
+}
+
 static gboolean smudge_lfs(Repo *repo, GBytes *stored, const char *path, const char *file,
                            GError **error)
 {
@@ -65,6 +74,11 @@ static gboolean smudge_lfs(Repo *repo, GBytes *stored, const char *path, const c
         return TRUE;
     if (g_file_test(object, G_FILE_TEST_IS_REGULAR))
         return copy_content(object, file, error);
+    if (repo->distrusted && commit_names_server(repo))
+        return fail(error, PB_ERROR_NOT_FOUND,
+                    "Without leave to use the network, an address from .lfsconfig is not fetched. "
+                    "Set lfs.url in %s/config.",
+                    repo->common_folder);
 
     /* The user's own settings could leave the pointer in place, without a word. */
     g_autofree char *remote = g_strconcat("remote.origin.url=", repo->origin, NULL);

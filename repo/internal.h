@@ -20,6 +20,7 @@ struct Repo {
     char *shallow_advice;
     gboolean mirror;
     gboolean partial;
+    gboolean distrusted; /* see repo_distrust_commits */
 };
 
 /* Holds the repository's lock to the end of the block. */

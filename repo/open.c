@@ -212,6 +212,11 @@ void repo_close(Repo *repo)
     g_free(repo);
 }
 
+void repo_distrust_commits(Repo *repo)
+{
+    repo->distrusted = TRUE;
+}
+
 const char *repo_location(const Repo *repo)
 {
     return repo->location;
@@ -248,7 +253,10 @@ static void add_with_alternates(GPtrArray *folders, const char *objects, int dep
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *alternate = g_canonicalize_filename(*line, objects);
-        add_with_alternates(folders, alternate, depth + 1);
+        /* A sandbox shows these folders, so one that holds no objects stays out. */
+        g_autofree char *packs = g_build_filename(alternate, "pack", NULL);
+        if (g_file_test(packs, G_FILE_TEST_IS_DIR))
+            add_with_alternates(folders, alternate, depth + 1);
     }
 }
 

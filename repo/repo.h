@@ -15,6 +15,10 @@ Repo *repo_open(const char *location, GError **error);
 void repo_close(Repo *repo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repo, repo_close)
 
+/* From now on, a checkout fetches only from addresses in the repository's own settings, and not
+ * from those that a commit gives in .gitmodules or .lfsconfig. Call it before sharing the Repo. */
+void repo_distrust_commits(Repo *repo);
+
 /* The one string that reopens it and names it: the working tree, the bare folder, or the URL, which
  * then has no password in it. */
 const char *repo_location(const Repo *repo);

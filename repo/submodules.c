@@ -155,6 +155,12 @@ static Repo *open_mirror(Repo *repo, const Module *module, const CommitId *wante
 {
     g_autofree char *key = g_strdup_printf("submodule.%s.url", module->name);
     g_autofree char *chosen = repo_setting(repo, key);
+    if (!chosen && repo->distrusted) {
+        g_set_error(
+            error, PB_ERROR, PB_ERROR_NOT_FOUND,
+            "Without leave to use the network, an address from .gitmodules is not fetched.");
+        return NULL;
+    }
     g_autofree char *url = absolute_url(repo, chosen ? chosen : module->url ? module->url : "");
     g_autofree char *name = hashed_name(url);
     g_autofree char *folder = g_build_filename(repo->submodules, name, NULL);
@@ -188,14 +194,16 @@ Repo *submodule_open(Repo *repo, const CommitId *commit, const char *path, const
     if (!found)
         found = open_mirror(repo, &module, wanted, count, &cause);
     if (!found) {
+        g_autofree char *folder = g_shell_quote(repo->git_folder);
         g_set_error(error, PB_ERROR, cause->code,
                     "Cannot get commit %.12s of the submodule %s: %s To say where it is, run: "
-                    "git config submodule.%s.url URL",
-                    wanted[count - 1].hex, path, cause->message, module.name);
+                    "git -C %s config submodule.%s.url URL",
+                    wanted[count - 1].hex, path, cause->message, folder, module.name);
         return NULL;
     }
     /* All mirrors of one project lie in one folder, which a sandbox can show. */
     g_free(found->submodules);
     found->submodules = g_strdup(repo->submodules);
+    found->distrusted = repo->distrusted;
     return found;
 }

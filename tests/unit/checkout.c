@@ -50,9 +50,11 @@ TEST(a_checkout_is_the_commit_whatever_the_users_settings)
 
 TEST(bare_linked_sparse_and_shared_repositories_work)
 {
-    sh(LINEAR "git clone -q --bare r bare; git -C r worktree add -q ../linked b;"
-              "git clone -q --shared r shared; git clone -q --sparse r sparse;"
-              "git -C sparse sparse-checkout set --sparse-index none; test ! -e sparse/d");
+    sh(LINEAR
+       "git clone -q --bare r bare; git -C r worktree add -q ../linked b;"
+       "git clone -q --shared r shared; echo \"$HOME\" >> shared/.git/objects/info/alternates;"
+       "git clone -q --sparse r sparse;"
+       "git -C sparse sparse-checkout set --sparse-index none; test ! -e sparse/d");
     const char *kinds[] = {"bare", "linked", "shared", "sparse"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         expect_checkout(kinds[i], "a", "cat file d/x; git describe --tags", "a\ndeep\na");
@@ -62,6 +64,7 @@ TEST(bare_linked_sparse_and_shared_repositories_work)
     g_auto(GStrv) folders = repo_object_folders(shared);
     g_autofree char *lender = realpath("r/.git/objects", NULL);
     assert_true(g_strv_contains((const char *const *)folders, lender));
+    assert_false(g_strv_contains((const char *const *)folders, g_getenv("HOME")));
 }
 
 TEST(partial_clones_fetch_what_they_lack)
@@ -147,6 +150,30 @@ TEST(lfs_files_hold_their_content)
         expect_checkout(kinds[i], "a", "cat data.bin; git describe --tags --dirty", "a\na");
     sh("rm -r r/.git/lfs/objects");
     expect_unavailable("pointers", "b", "data.bin");
+}
+
+TEST(addresses_that_a_commit_gives_can_be_distrusted)
+{
+    sh("git config --global protocol.file.allow always; git lfs install --skip-repo;"
+       "git config --global init.defaultBranch main;"
+       "(new lib; git lfs track '*.bin'; git config -f .lfsconfig lfs.url \"file://$PWD\";"
+       " save a data.bin); (new r; git submodule -q add ../lib; save b); git clone -q --bare r "
+       "bare");
+    g_autoptr(Repo) repo = opened("bare");
+    repo_distrust_commits(repo);
+    CommitId b = resolved(repo, "b");
+    GError *error = NULL;
+    assert_false(repo_check_out(repo, &b, "first", &error));
+    expect_error(&error, PB_ERROR_NOT_FOUND, "from .gitmodules is not fetched");
+
+    sh("git -C bare config submodule.lib.url \"$PWD/lib\"");
+    assert_false(repo_check_out(repo, &b, "second", &error));
+    expect_error(&error, PB_ERROR_NOT_FOUND, "from .lfsconfig is not fetched");
+
+    sh("git -C state/cache/submodules/*/*/ config lfs.url \"file://$PWD/lib\"");
+    repo_check_out(repo, &b, "third", &error);
+    expect_no_error(error);
+    expect_output("cat third/lib/data.bin", "a");
 }
 
 TEST(the_users_own_filters_run)
@@ -261,6 +288,7 @@ int main(void)
         IN_SCRATCH(submodules_are_at_each_revisions_own_commit),
         IN_SCRATCH(a_move_of_a_submodule_unfolds_into_its_steps),
         IN_SCRATCH(lfs_files_hold_their_content),
+        IN_SCRATCH(addresses_that_a_commit_gives_can_be_distrusted),
         IN_SCRATCH(the_users_own_filters_run),
         IN_SCRATCH(files_get_their_working_tree_encoding),
         IN_SCRATCH(a_snapshot_holds_the_working_tree_and_leaves_it_alone),
