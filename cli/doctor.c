@@ -171,7 +171,7 @@ static void check_slurm(json_object *checks, const Slurm *slurm)
     }
     for (size_t i = 0; i < json_length(jobs); i++) {
         json_object *job = json_at(jobs, i);
-        gboolean placed = *json_text(job, "node");
+        gboolean placed = *json_text(job, "node") != '\0';
         note(checks, "slurm job", OK, NULL, "%s (%s) is %s%s%s", json_text(job, "id"),
              json_text(job, "name"), json_text(job, "state"), placed ? " on " : ": ",
              json_text(job, placed ? "node" : "reason"));

@@ -37,7 +37,7 @@ static gboolean write_hook(const char *path, const char *text, int mode, GError 
 
 static gboolean is_shell_script(const char *text, gsize length)
 {
-    return text && strlen(text) == length &&
+    return strlen(text) == length &&
            g_regex_match_simple("\\A#! *\\S*/(env +)?(ba|da|k|z)?sh( [^\\r\\n]*)?\\n", text, 0, 0);
 }
 
@@ -52,7 +52,7 @@ static gboolean install(const char *path, GError **error)
     gboolean active = g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
     if (text && active && strstr(text, BLOCK))
         return TRUE;
-    if (S_ISREG(status.st_mode) && active && is_shell_script(text, length)) {
+    if (S_ISREG(status.st_mode) && text && active && is_shell_script(text, length)) {
         g_autoptr(GString) joined = g_string_new(text);
         g_string_insert(joined, strchr(text, '\n') + 1 - text, BLOCK);
         return write_hook(path, joined->str, (int)(status.st_mode & ALLPERMS), error);

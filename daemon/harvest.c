@@ -5,6 +5,7 @@
 #include "model/error.h"
 #include "store/branches.h"
 #include "store/regressions.h"
+#include "store/series.h"
 
 #include <math.h>
 
@@ -140,7 +141,8 @@ static gboolean file_finding(Harvest *harvest, const Finding *finding, GError **
         return FALSE;
     for (size_t i = 0; i < json_length(series); i++) {
         change.series = json_int(json_at(series, i), "id");
-        if (!store_add_change(store, &change, error))
+        if (!store_add_change(store, &change, error) ||
+            (!layout && !store_advance_references(store, change.series, change.newer, error)))
             return FALSE;
         /* One series is enough to tell when it is fixed, and a measured one comes first. */
         change.regression = 0;

@@ -77,15 +77,17 @@ static gboolean pursue_range(Store *store, const TrackedBranch *branch, const Su
         !store_commit_at(store, branch->id, suspects->newer, &regression.newer, error) ||
         !queue_bisection(store, branch, suspects, count, &regression, error))
         return FALSE;
-    if (g_str_equal(suspects->change.kind, "slower") &&
-        !(store_regression_awaiting(store, regression.job, &regression.id, error) &&
-          store_save_regression(store, &regression, error) &&
-          (regression.job || store_announce_regression(store, regression.id, error))))
+    gboolean confirmed = FALSE;
+    for (guint i = 0; i < count; i++)
+        confirmed |= g_str_equal(suspects[i].change.kind, "slower");
+    if (confirmed && !(store_regression_awaiting(store, regression.job, &regression.id, error) &&
+                       store_save_regression(store, &regression, error) &&
+                       (regression.job || store_announce_regression(store, regression.id, error))))
         return FALSE;
     for (guint i = 0; i < count; i++) {
         Change change = suspects[i].change;
         change.job = regression.job;
-        change.regression = regression.id;
+        change.regression = g_str_equal(change.kind, "slower") ? regression.id : 0;
         if (!store_add_change(store, &change, error))
             return FALSE;
     }

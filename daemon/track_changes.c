@@ -6,26 +6,52 @@
 
 #include <math.h>
 
-/* The second measurement that bears `first` out, or NULL. Sets the position that it was against. */
-static const Comparison *find_confirmation(const Subject *subject, const Comparison *first,
-                                           gint64 *older)
+/* On a noisy machine, time can run out on a real slowdown. */
+static gboolean may_be_change(const Tracker *tracker, const Comparison *comparison)
 {
-    for (Stage stage = AGAINST_PREVIOUS; track_is_change(first) && stage < STAGES; stage++) {
-        const Comparison *second = track_find(subject->results[stage], first->name);
-        *older = stage == AGAINST_PREVIOUS ? subject->previous : subject->reference;
-        if (track_is_change(second) && comparison_is_slower(second) == comparison_is_slower(first))
-            return second;
-    }
-    return NULL;
+    const PairedComparison *outcome = comparison ? &comparison->outcome : NULL;
+    return track_is_change(comparison) ||
+           (outcome && outcome->verdict == PAIRED_UNDECIDED && !outcome->code_cleared &&
+            comparison_is_slower(comparison) &&
+            fabs(log(outcome->estimate.ratio)) >= log1p(tracker->threshold));
 }
 
-/* Whether any of its figures has a change that is confirmed, or one that is not. */
-static gboolean has_change(const Subject *subject, gboolean confirmed)
+/* A second measurement that points the same way as the first. */
+typedef struct {
+    const Comparison *second; /* NULL where there is none */
+    gint64 older;             /* the position that it was against */
+    gboolean firm;            /* both reached their verdict */
+} Support;
+
+static Support find_support(const Tracker *tracker, const Subject *subject, const Comparison *first)
+{
+    for (Stage stage = AGAINST_PREVIOUS; may_be_change(tracker, first) && stage < STAGES; stage++) {
+        const Comparison *second = track_find(subject->results[stage], first->name);
+        if (may_be_change(tracker, second) &&
+            comparison_is_slower(second) == comparison_is_slower(first))
+            return (Support){second,
+                             stage == AGAINST_PREVIOUS ? subject->previous : subject->reference,
+                             track_is_change(first) && track_is_change(second)};
+    }
+    return (Support){0};
+}
+
+/* Whether any of its figures seems to have changed, with nothing to bear that out. */
+static gboolean needs_recheck(const Tracker *tracker, const Subject *subject)
 {
     const GPtrArray *results = subject->results[AGAINST_REFERENCE];
     for (guint i = 0; results && i < results->len; i++)
-        if (track_is_change(results->pdata[i]) &&
-            confirmed == (find_confirmation(subject, results->pdata[i], &(gint64){0}) != NULL))
+        if (may_be_change(tracker, results->pdata[i]) &&
+            !find_support(tracker, subject, results->pdata[i]).second)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean has_firm_change(const Tracker *tracker, const Subject *subject)
+{
+    const GPtrArray *results = subject->results[AGAINST_REFERENCE];
+    for (guint i = 0; i < results->len; i++)
+        if (find_support(tracker, subject, results->pdata[i]).firm)
             return TRUE;
     return FALSE;
 }
@@ -35,14 +61,14 @@ gboolean track_recheck(Tracker *tracker, GPtrArray *subjects, GError **error)
     /* Against the previous tip first: where that shows it, there is far less to bisect. */
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        if (has_change(subject, FALSE) && subject->previous > subject->reference)
+        if (needs_recheck(tracker, subject) && subject->previous > subject->reference)
             subject->against = subject->previous;
     }
     if (!track_compare_subjects(tracker, subjects, AGAINST_PREVIOUS, error))
         return FALSE;
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        if (has_change(subject, FALSE))
+        if (needs_recheck(tracker, subject))
             subject->against = subject->reference;
     }
     return track_compare_subjects(tracker, subjects, AGAINST_REFERENCE_AGAIN, error);
@@ -92,7 +118,7 @@ static gboolean conclude_subject(const Tracker *tracker, const Subject *subject,
                                  json_object *report, GError **error)
 {
     const GPtrArray *results = subject->results[AGAINST_REFERENCE];
-    gboolean move = has_change(subject, TRUE) || has_new_figure(tracker, subject);
+    gboolean move = has_firm_change(tracker, subject) || has_new_figure(tracker, subject);
     for (guint i = 0; i < results->len; i++) {
         const Comparison *first = results->pdata[i];
         /* The first estimate was picked for being large, so a second one is the fairer. */
@@ -102,14 +128,19 @@ static gboolean conclude_subject(const Tracker *tracker, const Subject *subject,
         change.series = track_record(tracker, subject, again ? again : first, move, error);
         if (!change.series || !note_layout(tracker, change.series, error))
             return FALSE;
-        const Comparison *second = find_confirmation(subject, first, &change.older);
+        Support support = find_support(tracker, subject, first);
+        const Comparison *second = support.second;
         json_object_array_add(json_set_array(report, "results"),
                               comparison_to_json(again ? again : first));
         if (!second)
             continue;
-        json_set_text(report, "verdict", "found");
+        if (support.firm)
+            json_set_text(report, "verdict", "found");
+        change.older = support.older;
         change.ratio = second->outcome.estimate.ratio;
-        change.kind = comparison_is_slower(second) ? "slower" : "faster";
+        change.kind = !support.firm                  ? "suspected"
+                      : comparison_is_slower(second) ? "slower"
+                                                     : "faster";
         change.job = tracker->session->job->id;
         Suspect suspect = {change, first->name, subject->benchmark->name, change.older,
                            change.newer};

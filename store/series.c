@@ -122,6 +122,17 @@ gboolean store_save_segment(Store *store, Segment *segment, GError **error)
                      segment->reference ? segment->level : NAN);
 }
 
+gboolean store_advance_references(Store *store, gint64 series, gint64 position, GError **error)
+{
+    return store_run(store, error,
+                     REFER_TO_NEWEST
+                     " WHERE reference < ?2 AND series IN (SELECT id FROM series"
+                     "  WHERE (branch, source) = (SELECT branch, source FROM series WHERE id = ?1))"
+                     " AND EXISTS (SELECT 1 FROM point WHERE point.series = segment.series"
+                     "  AND point.segment = segment.id AND position >= ?2)",
+                     "ii", series, position);
+}
+
 gboolean store_add_point(Store *store, gint64 series, const Point *point, GError **error)
 {
     return store_run(store, error,

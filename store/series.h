@@ -32,6 +32,9 @@ typedef struct {
 gboolean store_find_segment(Store *store, Segment *segment, GError **error);
 /* Adds or changes it, and sets its id. */
 gboolean store_save_segment(Store *store, Segment *segment, GError **error);
+/* Once a step at `position` is known, later commits need not show it again: the segments of that
+ * series' benchmark that span it take their newest point as their reference. */
+gboolean store_advance_references(Store *store, gint64 series, gint64 position, GError **error);
 
 typedef struct {
     gint64 position;

@@ -92,6 +92,22 @@ slow_among_harmless() {
     [ "$(regressions)" = "fixed $culprit" ]
 }
 
+@test "a slowdown that the comparisons have no time to prove is left to a bisection" {
+    echo 'budget: 0.01ms' >>.perfbisect.yml
+    save Hurry
+    perfbisect track
+    culprit=$(set_cost 1200)
+    run --separate-stderr perfbisect track --json
+    [ "$(field .verdict)" = inconclusive ]
+    sql_is 'SELECT kind, (SELECT count(*) FROM regression) FROM change' 'suspected|0'
+    sql "UPDATE job SET config = json_remove(config, '$.budget')"
+    watch
+    [ "$(regressions)" = "open $culprit" ]
+    harmless 1
+    settle
+    sql_is "SELECT count(*) FROM job WHERE kind = 'bisect'" 1
+}
+
 @test "small steps that add up are caught" {
     watch
     for cost in 1010 1020 1040; do
