@@ -196,6 +196,12 @@ bool paired_of_interest(const PairedOptions *options, double log_ratio)
            side_includes(options, log_ratio);
 }
 
+bool paired_rules_out(const PairedOptions *options, const PairedEstimate *estimate)
+{
+    return !paired_of_interest(options, log(estimate->low)) &&
+           !paired_of_interest(options, log(estimate->high));
+}
+
 PairedResult paired_test(const Pair *pairs, size_t count, const PairedOptions *options)
 {
     Game game = game_of(pairs, count, options);
@@ -206,8 +212,7 @@ PairedResult paired_test(const Pair *pairs, size_t count, const PairedOptions *o
     double needed = sides * (double)MAX(options->tests, 1) / FALSE_ALARM;
     if (paired_of_interest(options, change) && wealth(&game, change > 0 ? 1 : -1, 0) >= needed)
         result.verdict = PAIRED_CHANGED;
-    else if (!paired_of_interest(options, log(result.estimate.low)) &&
-             !paired_of_interest(options, log(result.estimate.high)))
+    else if (paired_rules_out(options, &result.estimate))
         result.verdict = PAIRED_RULED_OUT;
     g_free(game.tosses);
     return result;

@@ -70,6 +70,9 @@ double pair_log_ratio(const Pair *pair);
 /* Whether a change of this size reaches the threshold, on a side that matters. */
 bool paired_of_interest(const PairedOptions *options, double log_ratio);
 
+/* Whether the interval holds no such change. */
+bool paired_rules_out(const PairedOptions *options, const PairedEstimate *estimate);
+
 /* Judges the pairs as one sample, ignoring their offsets: for counter tables and the like. */
 PairedResult paired_test(const Pair *pairs, size_t count, const PairedOptions *options);
 

@@ -10,7 +10,10 @@
 
 /* Four offsets do not average placement out exactly. A mean below this share of the distance
  * between the offsets' log ratios is put down to what is left. */
-#define PLACEMENT_RESIDUE 0.1
+#define PLACEMENT_RESIDUE 0.125
+/* Ruling out this share is enough. With one bound for both verdicts, a mean near it gets neither.
+ */
+#define CLEARED_RESIDUE 0.15
 
 /* One stray pair must not be able to vouch for an offset. */
 #define MIN_ROUNDS 2
@@ -70,14 +73,19 @@ static PairedResult test_rounds(const Spread *spread, const PairedOptions *optio
     return paired_test(rounds, spread->rounds, options);
 }
 
-double placement_tolerance(const double log_ratios[PAIRED_OFFSETS], double threshold)
+static double range_of(const double log_ratios[PAIRED_OFFSETS])
 {
     double least = INFINITY, most = -INFINITY;
     for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
         least = fmin(least, log_ratios[offset]);
         most = fmax(most, log_ratios[offset]);
     }
-    return fmax(log1p(threshold), PLACEMENT_RESIDUE * (most - least));
+    return most - least;
+}
+
+double placement_tolerance(const double log_ratios[PAIRED_OFFSETS], double threshold)
+{
+    return fmax(log1p(threshold), PLACEMENT_RESIDUE * range_of(log_ratios));
 }
 
 /* Whether every offset bears the pooled verdict out. */
@@ -107,6 +115,9 @@ static PairedResult test_average(const Spread *spread, const double log_ratios[P
     strict.threshold = expm1(placement_tolerance(log_ratios, options->threshold));
     strict.tests = MAX(options->tests, 1) * SECOND_CHANCE_SHARE;
     PairedResult averaged = test_rounds(spread, &strict);
+    strict.threshold = fmax(options->threshold, expm1(CLEARED_RESIDUE * range_of(log_ratios)));
+    if (averaged.verdict == PAIRED_UNDECIDED && paired_rules_out(&strict, &averaged.estimate))
+        averaged.verdict = PAIRED_RULED_OUT;
     if (spread->rounds == 0)
         averaged.estimate = result.estimate;
     averaged.estimate.pairs = result.estimate.pairs;

@@ -89,7 +89,7 @@ EOF
     placed_program 100 0 c1
     placed_program 100 1 c2
     placed_program 100 1 c3
-    placed_program 105 1 c4
+    placed_program 108 1 c4
     run --separate-stderr perfbisect run c1..c4 --build make "${COST[@]}" --json -- ./prog
     [ "$status" = 0 ]
     [ "$(field '.changes[] | "\(.commits[]) \(.cause)"')" = "$(id_of c2) layout"$'\n'"$(id_of c4) code" ]

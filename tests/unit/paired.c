@@ -141,8 +141,11 @@ static void the_interval_covers_the_quiet_effect(void **state G_GNUC_UNUSED)
 
 static void shifted_code_is_layout(void **state G_GNUC_UNUSED)
 {
-    const double shifts[][PAIRED_OFFSETS] = {
-        {0.85, 0.81, 1.17, 1.24}, {1.2, 1, 0.833, 1}, {1.1, 1.1, 1.1, 0.751}, {1.2, 1.04, 0.85, 1}};
+    const double shifts[][PAIRED_OFFSETS] = {{0.85, 0.81, 1.17, 1.24},
+                                             {1.2, 1, 0.833, 1},
+                                             {1.1, 1.1, 1.1, 0.751},
+                                             {1.2, 1.04, 0.85, 1},
+                                             {1.068, 0.869, 0.997, 1.225}};
     for (size_t i = 0; i < G_N_ELEMENTS(shifts); i++)
         for (guint32 seed = 0; seed < 10; seed++) {
             PairedComparison comparison =
