@@ -75,7 +75,8 @@ setup_file() {
 }
 
 teardown_file() {
-    kill "$CHROMIUM_PID" && wait "$CHROMIUM_PID" || true
+    kill "$CHROMIUM_PID"
+    wait "$CHROMIUM_PID" || true
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR service_teardown
 }
 
@@ -120,7 +121,6 @@ check() {
 }
 
 @test "the overview shows a cluster's nodes and their jobs" {
-    DAEMON=
     service_setup
     start_cluster "$BATS_TEST_TMPDIR/slurm" 2
     echo 'slurm: {partition: bench, nodes: 2}' >>"$PERFBISECT_HOME/daemon.yml"
