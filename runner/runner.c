@@ -56,6 +56,8 @@ Runner *runner_open(const RunnerOptions *options, GError **error)
     runner->config = options->config;
     runner->snapshot = options->snapshot;
     runner->sandbox = options->site.sandbox;
+    if (runner->sandbox && !runner->sandbox->network)
+        repo_distrust_commits(runner->repo);
     runner->cancellable = options->cancellable;
     g_mutex_init(&runner->mutex);
     runner->building = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -83,6 +83,12 @@ static char **find(char **words, const char *pattern)
     return NULL;
 }
 
+/* A second -g would change nothing but the compile cache's key. */
+static bool has_debug_information(char **words)
+{
+    return find(words, "-g?(gdb)?([23])") && !find(words, "-g@(?(gdb)[01]|line-tables-only)");
+}
+
 /* The first `name` on `path` that is neither a wrapper of ours nor ccache in disguise. */
 static char *real_compiler(const char *name, const char *path)
 {
@@ -188,7 +194,7 @@ int main(int argc, char **argv)
             add(&command, argv[i]);
     if (compiles)
         add(&command, format("-fdebug-prefix-map=%s=.", root));
-    if (debug && (compiles || links))
+    if (debug && (compiles || links) && !has_debug_information(argv + 1))
         add(&command, "-g");
 
     if (cached && compile_shared(&command, root))
