@@ -4,6 +4,7 @@
 #include "daemon/ends.h"
 #include "model/error.h"
 #include "model/json_pair.h"
+#include "model/queueing.h"
 
 #include <math.h>
 
@@ -108,6 +109,9 @@ static void judge(const Work *work, const Trial *trial, Comparison *comparison)
         Pair values = {value_of(pair->samples[0], figure), value_of(pair->samples[1], figure),
                        pair->samples[0]->status == SAMPLE_CUT,
                        pair->samples[1]->status == SAMPLE_CUT, pair->offset};
+        if (benchmark_is_timed(trial->benchmark))
+            queueing_leave_out(pair->samples[0]->figures, pair->samples[1]->figures, &values.a,
+                               &values.b);
         if (!isnan(values.a) && !isnan(values.b))
             g_array_append_val(pairs, values);
     }

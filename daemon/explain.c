@@ -77,7 +77,7 @@ static gboolean explain_change(Session *session, json_object *change, GError **e
 
 gboolean explain_changes(Session *session, GError **error)
 {
-    g_autoptr(json_object) report = json_object_get(session->job->report);
+    json_object *report = session->job->report;
     json_object *changes = json_get(report, "changes");
     for (size_t i = 0; i < json_length(changes); i++) {
         json_object *change = json_at(changes, i);
@@ -90,5 +90,5 @@ gboolean explain_changes(Session *session, GError **error)
         session_note(session, "The change of %s could not be explained: %s",
                      json_text(change, "benchmark"), failure->message);
     }
-    return session_publish(session, g_steal_pointer(&report), error);
+    return session_publish(session, report, error);
 }

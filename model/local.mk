@@ -8,6 +8,7 @@ libperfbisect_a_SOURCES += \
 	model/json_pair.c model/json_pair.h \
 	model/operator.c model/operator.h \
 	model/paths.c model/paths.h \
+	model/queueing.c model/queueing.h \
 	model/sample.c model/sample.h \
 	model/slurm.c model/slurm.h \
 	model/text.c model/text.h

@@ -4,6 +4,7 @@
 #include "analysis/paired.h"
 #include "model/error.h"
 #include "model/job.h"
+#include "model/queueing.h"
 #include "runner/events.h"
 
 #include <math.h>
@@ -104,8 +105,12 @@ static void add_row(json_object *table, const GPtrArray *runs, const Figure *fig
     for (guint i = 0; i < runs->len / 2; i++) {
         const Figure *a = figures_find(run_at(runs, i, 0), "", figure->metric);
         const Figure *b = figures_find(run_at(runs, i, 1), "", figure->metric);
-        if (a && b)
-            g_array_append_vals(pairs, &(Pair){.a = a->value, .b = b->value}, 1);
+        if (!a || !b)
+            continue;
+        Pair pair = {.a = a->value, .b = b->value};
+        if (strcmp(figure->metric, "time") == 0)
+            queueing_leave_out(run_at(runs, i, 0), run_at(runs, i, 1), &pair.a, &pair.b);
+        g_array_append_val(pairs, pair);
     }
     if (!pairs->len)
         return;
