@@ -191,21 +191,19 @@ static gboolean complete(const Checkout *checkout, GError **error)
            fail_git(error, PB_ERROR_FAILED, "write the index in %s", checkout->folder);
 }
 
-static gboolean blob_holds(const git_blob *blob, const char *text)
-{
-    return memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), text, strlen(text)) != NULL;
-}
-
-/* Looking up each file's attributes is slow, and most projects name no filter. */
-static gboolean names_filters(git_index *index)
+/* Whether any .gitattributes holds one of `words`. Looking up each file's attributes is slow, and
+ * most projects set none that change a file. */
+static gboolean attributes_mention(git_index *index, const char *const *words)
 {
     for (size_t i = 0; i < git_index_entrycount(index); i++) {
         const git_index_entry *entry = git_index_get_byindex(index, i);
         g_autoptr(git_blob) blob = NULL;
-        if (g_str_has_suffix(entry->path, ".gitattributes") &&
-            git_blob_lookup(&blob, git_index_owner(index), &entry->id) == 0 &&
-            (blob_holds(blob, "filter=") || blob_holds(blob, "working-tree-encoding=")))
-            return TRUE;
+        if (!g_str_has_suffix(entry->path, ".gitattributes") ||
+            git_blob_lookup(&blob, git_index_owner(index), &entry->id) != 0)
+            continue;
+        for (const char *const *word = words; *word; word++)
+            if (memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), *word, strlen(*word)))
+                return TRUE;
     }
     return FALSE;
 }
@@ -234,10 +232,12 @@ static gboolean check_out(Repo *repo, const CommitId *commit, const char *folder
     git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
     options.checkout_strategy =
         GIT_CHECKOUT_FORCE | GIT_CHECKOUT_NO_REFRESH | GIT_CHECKOUT_DONT_WRITE_INDEX;
+    options.disable_filters = !attributes_mention(index, ARGS("crlf", "ident"));
     if (git_checkout_index(git, index, &options) != 0)
         return fail_git(error, PB_ERROR_NOT_FOUND, "check out %.12s", commit->hex);
     g_autofree char *real = g_canonicalize_filename(git_repository_workdir(git), NULL);
-    return complete(&(Checkout){repo, commit, real, time, index, names_filters(index)}, error);
+    gboolean filtered = attributes_mention(index, ARGS("filter=", "working-tree-encoding="));
+    return complete(&(Checkout){repo, commit, real, time, index, filtered}, error);
 }
 
 gboolean repo_check_out(Repo *repo, const CommitId *commit, const char *folder, GError **error)

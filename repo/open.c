@@ -85,9 +85,11 @@ static gboolean check_owner(const Repo *repo, GError **error)
                 repo->location, quoted);
 }
 
-static int note_promisor(const git_config_entry *entry G_GNUC_UNUSED, void *data)
+/* libgit2's own matching of names leaks 20 KB for each one that does not match. */
+static int note_promisor(const git_config_entry *entry, void *data)
 {
-    ((Repo *)data)->partial = TRUE;
+    ((Repo *)data)->partial |= g_pattern_match_simple("remote.*.promisor", entry->name) ||
+                               g_str_equal(entry->name, "extensions.partialclone");
     return 0;
 }
 
@@ -117,8 +119,7 @@ static gboolean read_settings(Repo *repo, GError **error)
         repo->work_tree = g_canonicalize_filename(git_repository_workdir(repo->git), NULL);
     repo->location = g_strdup(repo->work_tree ? repo->work_tree : repo->git_folder);
     repo->origin = config_value(config, "remote.origin.url");
-    git_config_foreach_match(config, "^(remote\\..*\\.promisor|extensions\\.partialclone)$",
-                             note_promisor, repo);
+    git_config_foreach(config, note_promisor, repo);
     return TRUE;
 }
 

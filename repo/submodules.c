@@ -25,12 +25,14 @@ static char *module_setting(git_config *config, const char *name, const char *se
 static void find_module(git_config *config, const char *path, Module *module)
 {
     git_config_iterator *entries = NULL;
-    if (git_config_iterator_glob_new(&entries, config, "^submodule\\..+\\.path$") != 0)
+    if (git_config_iterator_new(&entries, config) != 0)
         return;
     for (git_config_entry *entry; !module->name && git_config_next(&entry, entries) == 0;) {
+        if (!g_pattern_match_simple("submodule.?*.path", entry->name) ||
+            g_strcmp0(entry->value, path) != 0)
+            continue;
         const char *name = entry->name + strlen("submodule.");
-        if (g_strcmp0(entry->value, path) == 0)
-            module->name = g_strndup(name, strlen(name) - strlen(".path"));
+        module->name = g_strndup(name, strlen(name) - strlen(".path"));
     }
     git_config_iterator_free(entries);
     if (!module->name)
