@@ -81,8 +81,7 @@ void call_unwind(Vm *vm)
         return;
     }
     vm->top = vm->base + PROTECTED_ERROR + 1;
-    if (coroutine->stack_size > STACK_LIMIT)
-        stack_trim(vm, coroutine);
+    stack_end_rescue(vm, vm->base);
     vm->base[PROTECTED_HANDLER].tag = TAG_FALSE;
     frame_return(vm, vm->base, vm->base, 2);
 }
@@ -105,9 +104,10 @@ static Value *find_boundary(const Vm *vm, bool or_from_c)
     return NULL;
 }
 
-static void run_message_handler(Vm *vm)
+static void begin_handling(Vm *vm)
 {
     Value *callee = find_boundary(vm, false);
+    stack_begin_rescue(vm, callee ? frame_linked_base(callee) : vm->running->stack + FRAME_HEADER);
     Value handler = callee ? frame_linked_base(callee)[PROTECTED_HANDLER] : nil_value();
     Value error = vm->error;
     if (!is_nil(handler))
@@ -119,7 +119,7 @@ static NEVER_INLINE void recover(Vm *vm, const Catcher *catcher, int depth)
 {
     vm->scratch_used = catcher->scratch_used;
     if (!vm->error_is_final)
-        run_message_handler(vm);
+        begin_handling(vm);
     vm->native_depth = depth;
     Value *callee = find_boundary(vm, true);
     if (callee && is_protected(frame_link(callee)->call)) {

@@ -20,7 +20,7 @@ Coroutine *coroutine_create(Vm *vm, Value function)
 
 ALWAYS_INLINE bool has_room(Vm *vm, Coroutine *coroutine, size_t count)
 {
-    return LIKELY(count <= (size_t)(coroutine->stack + coroutine->stack_size - coroutine->top)) ||
+    return LIKELY((ptrdiff_t)count <= coroutine->stack + coroutine->usable_size - coroutine->top) ||
            stack_try_reserve(vm, coroutine, count);
 }
 

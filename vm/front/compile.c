@@ -22,6 +22,7 @@ static void run(Vm *vm, void *data)
     Function *chunk = parse_chunk(parser);
     Output output = {0};
     gen_function(parser, &output, chunk);
+    emit_release(vm, &output);
     Closure *closure = closure_new(vm, chunk->proto);
     closure->upvalues[0] = chunk->proto->captures[0].is_shared
                                ? box_new(vm, compilation->environment)

@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum {
+    FIRST_CAPACITY = 16,
+    INSTRUCTION_LIMIT = 1 << 25, /* keeps the distance of a jump within 32 bits */
     JUMP_CHAIN_LIMIT = 8 /* jumps to jumps are followed this far, since they may form a cycle */
 };
 
@@ -14,13 +16,35 @@ void emit_begin(Generator *g, Parser *parser, Output *output, Function *function
     *g = (Generator){.parser = parser,
                      .output = output,
                      .function = function,
-                     .first_instruction = output->code.count,
+                     .first_instruction = output->count,
                      .first_name = output->names.count,
                      .first_label = output->labels.count,
                      .first_child = output->children.count,
                      .frame_size = 1,
                      .line = function->proto->first_line};
     emit_new_label(g); /* so that no label is number 0 */
+}
+
+static void grow_code(Generator *g)
+{
+    Vm *vm = g->parser->lexer.vm;
+    Output *output = g->output;
+    size_t count = (size_t)output->count;
+    size_t capacity = count ? count * 2 : FIRST_CAPACITY;
+    if (count == INSTRUCTION_LIMIT)
+        lexer_fail_at(&g->parser->lexer, g->line, "function too long (limit is %d instructions)",
+                      INSTRUCTION_LIMIT);
+    output->code =
+        heap_resize(vm, output->code, count * sizeof(Instruction), capacity * sizeof(Instruction));
+    output->origins =
+        heap_resize(vm, output->origins, count * sizeof(Origin), capacity * sizeof(Origin));
+    output->capacity = (int)capacity;
+}
+
+void emit_release(Vm *vm, Output *output)
+{
+    heap_release(&vm->heap, output->code, (size_t)output->capacity * sizeof(Instruction));
+    heap_release(&vm->heap, output->origins, (size_t)output->capacity * sizeof(Origin));
 }
 
 Instruction *emit(Generator *g, Opcode op, int a, int b)
@@ -30,9 +54,11 @@ Instruction *emit(Generator *g, Opcode op, int a, int b)
                                .live = (uint8_t)g->free,
                                .a = offset_of_register(a),
                                .b = offset_of_register(b)};
-    VECTOR_ADD(&g->parser->arena, output->code, instruction);
-    VECTOR_ADD(&g->parser->arena, output->origins, (Origin){.line = g->line, .names = -1});
-    return &output->code.items[output->code.count - 1];
+    if (output->count == output->capacity)
+        grow_code(g);
+    output->origins[output->count] = (Origin){.line = g->line, .names = -1};
+    output->code[output->count] = instruction;
+    return &output->code[output->count++];
 }
 
 Instruction *emit_branch(Generator *g, Opcode op, int a, int yes, int no)
@@ -70,7 +96,7 @@ void emit_constant(Generator *g, int to, Value value)
 void emit_name(Generator *g, int position, NameKind kind, String *name)
 {
     Output *output = g->output;
-    Origin *origin = &output->origins.items[output->origins.count - 1];
+    Origin *origin = &output->origins[output->count - 1];
     if (origin->names < 0)
         origin->names = output->names.count - g->first_name;
     else
@@ -113,7 +139,7 @@ int emit_new_label(Generator *g)
 
 void emit_label(Generator *g, int label)
 {
-    g->output->labels.items[label] = g->output->code.count - g->first_instruction;
+    g->output->labels.items[label] = g->output->count - g->first_instruction;
 }
 
 int emit_reserve(Generator *g, int count)
@@ -184,14 +210,14 @@ void emit_finish(Generator *g)
     Vm *vm = g->parser->lexer.vm;
     Output *output = g->output;
     Proto *proto = g->function->proto;
-    Instruction *code = output->code.items + g->first_instruction;
-    int count = output->code.count - g->first_instruction;
+    Instruction *code = output->code + g->first_instruction;
+    int count = output->count - g->first_instruction;
     resolve_jumps(code, count, output->labels.items);
     proto->source_code =
-        code_new(vm, proto, code, output->origins.items + g->first_instruction, (size_t)count);
+        code_new(vm, proto, code, output->origins + g->first_instruction, (size_t)count);
     proto->entry = proto->source_code->instructions;
     proto->frame_bytes = offset_of_register(g->frame_size);
-    output->code.count = output->origins.count = g->first_instruction;
+    output->count = g->first_instruction;
     output->labels.count = g->first_label;
 
     proto->name_count = (uint32_t)(output->names.count - g->first_name);

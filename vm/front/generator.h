@@ -16,8 +16,9 @@ typedef struct Deferred {
 
 /* Lists that nested functions share: each uses the end of them, and truncates them after. */
 typedef struct Output {
-    VECTOR(Instruction) code;
-    VECTOR(Origin) origins;
+    Instruction *code; /* these two are on the heap, where large ones grow without a copy */
+    Origin *origins;
+    int count, capacity;
     VECTOR(OperandName) names;
     VECTOR(int) labels;
     VECTOR(Proto *) children;
@@ -42,6 +43,9 @@ void emit_begin(Generator *g, Parser *parser, Output *output, Function *function
 
 /* Stores the code, names, children and captures in the function's prototype. */
 void emit_finish(Generator *g);
+
+/* Gives up what the output has on the heap, ahead of the collector. */
+void emit_release(Vm *vm, Output *output);
 
 /* `a` and `b` are registers. The result is valid until the next instruction is emitted. */
 Instruction *emit(Generator *g, Opcode op, int a, int b);

@@ -2,6 +2,7 @@
 #include "vm/front/parser.h"
 
 #include "vm/runtime/strings.h"
+#include "vm/runtime/table.h"
 
 #include <string.h>
 
@@ -356,7 +357,9 @@ static Stmt *parse_statements(Parser *parser)
 Function *parse_chunk(Parser *parser)
 {
     Resolver *resolver = &parser->resolver;
-    *resolver = (Resolver){.lexer = &parser->lexer, .arena = &parser->arena};
+    *resolver = (Resolver){.lexer = &parser->lexer,
+                           .arena = &parser->arena,
+                           .labels_by_name = table_new(parser->lexer.vm, 0)};
     resolver->environment = resolver_new_variable(resolver, string_from(parser->lexer.vm, "_ENV"));
     Function *chunk = new_function(parser, 0);
     chunk->proto->is_vararg = true;

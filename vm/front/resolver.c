@@ -1,7 +1,7 @@
 /* Ties names to variables and gotos to labels. */
 #include "vm/front/resolver.h"
 
-#include "vm/runtime/strings.h"
+#include "vm/runtime/table.h"
 
 enum {
     VARIABLE_LIMIT = 200
@@ -34,7 +34,6 @@ void resolver_enter_function(Resolver *resolver, Function *function, Scope *scop
 {
     function->outer = resolver->function;
     function->first_variable = resolver->variables.count;
-    function->first_label = resolver->labels.count;
     resolver->function = function;
     resolver->scope = NULL;
     resolver_enter(resolver, scope);
@@ -47,6 +46,12 @@ Label *resolver_enter_loop(Resolver *resolver, Scope *scope)
     scope->exit->depth = depth_at(resolver, resolver->variables.count);
     resolver->function->proto->has_loop = true;
     return scope->exit;
+}
+
+static void name_label(Resolver *resolver, String *name, Label *label)
+{
+    table_set(resolver->lexer->vm, resolver->labels_by_name, string_value(name),
+              object_value(label, label ? TAG_POINTER : TAG_NIL));
 }
 
 void resolver_leave(Resolver *resolver)
@@ -64,7 +69,10 @@ void resolver_leave(Resolver *resolver)
         pending->depth = depth_at(resolver, scope->first_variable);
     }
     resolver->variables.count = scope->first_variable;
-    resolver->labels.count = scope->first_label;
+    while (resolver->labels.count > scope->first_label) {
+        const Label *label = resolver->labels.items[--resolver->labels.count];
+        name_label(resolver, label->name, label->hidden);
+    }
     resolver->scope = scope->outer;
     if (!scope->outer)
         resolver->function = resolver->function->outer;
@@ -118,12 +126,17 @@ int resolver_capture(Resolver *resolver, Variable *variable)
     return capture_in(resolver, resolver->function, variable);
 }
 
-static Label *find_label(const Resolver *resolver, const String *name)
+/* The innermost label of that name in scope, also if it is an outer function's. */
+static Label *latest_label(const Resolver *resolver, String *name)
 {
-    for (int i = resolver->function->first_label; i < resolver->labels.count; i++)
-        if (resolver->labels.items[i]->name == name)
-            return resolver->labels.items[i];
-    return NULL;
+    Value label = table_get(resolver->lexer->vm, resolver->labels_by_name, string_value(name));
+    return is_nil(label) ? NULL : label.as.object;
+}
+
+static Label *find_label(const Resolver *resolver, String *name)
+{
+    Label *label = latest_label(resolver, name);
+    return label && label->owner == resolver->function ? label : NULL;
 }
 
 static void resolve_pending(Resolver *resolver, Label *label)
@@ -155,7 +168,12 @@ Label *resolver_add_label(Resolver *resolver, String *name, int line, bool ends_
                       "label '%s' already defined on line %d", name->text, twin->line);
     int in_scope = ends_block ? resolver->scope->first_variable : resolver->variables.count;
     Label *label = arena_allocate(resolver->arena, sizeof(Label));
-    *label = (Label){.name = name, .line = line, .depth = depth_at(resolver, in_scope)};
+    *label = (Label){.name = name,
+                     .line = line,
+                     .depth = depth_at(resolver, in_scope),
+                     .owner = resolver->function,
+                     .hidden = latest_label(resolver, name)};
+    name_label(resolver, name, label);
     VECTOR_ADD(resolver->arena, resolver->labels, label);
     resolve_pending(resolver, label);
     return label;

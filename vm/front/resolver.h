@@ -26,6 +26,7 @@ typedef struct Resolver {
     Variable *environment; /* the chunk's _ENV */
     VECTOR(Variable *) variables;
     VECTOR(Label *) labels;
+    Table *labels_by_name;
     VECTOR(PendingGoto) gotos;
 } Resolver;
 

@@ -21,6 +21,8 @@ typedef struct Variable {
 
 typedef struct Label {
     String *name;
+    Function *owner;
+    struct Label *hidden; /* an outer function's label of the same name */
     int line;
     int depth; /* how many of its function's variables are in scope there */
     int id;    /* set by the code generator; 0 until then */
@@ -103,9 +105,8 @@ struct Function {
     Variable *parameters;
     Stmt *body;
     VECTOR(Variable *) upvalues;
-    Proto *proto; /* made by the parser, and completed by the code generator */
-    /* While it is being parsed: where its entries start in the resolver's lists. */
-    int first_variable, first_label;
+    Proto *proto;       /* made by the parser, and completed by the code generator */
+    int first_variable; /* in the list of the resolver, while the function is being parsed */
 };
 
 static inline bool expr_is_multiple(const Expr *expr)

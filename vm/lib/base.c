@@ -16,6 +16,7 @@ static int base_print(Vm *vm)
         fwrite(text->text, 1, text->length, stdout);
     }
     putchar('\n');
+    fflush(stdout); /* whoever reads a pipe may be waiting for this line */
     return 0;
 }
 

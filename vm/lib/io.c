@@ -17,8 +17,11 @@ enum {
 
 /* Keys in the registry. */
 static const char file_type[] = "FILE*";
-static const char default_input[] = "input";
-static const char default_output[] = "output";
+typedef enum Role {
+    ROLE_NONE,
+    DEFAULT_INPUT,
+    DEFAULT_OUTPUT
+} Role;
 
 static Value file_value(Userdata *file)
 {
@@ -73,11 +76,12 @@ static Userdata *check_open_file(Vm *vm)
     return file;
 }
 
-static Userdata *default_file(Vm *vm, const char *which)
+static Userdata *default_file(Vm *vm, Role which)
 {
-    Userdata *file = table_get_field(vm, vm->registry, which).as.userdata;
+    Userdata *file = table_get_item(vm->registry, which).as.userdata;
     if (!file->close)
-        error_blame_caller(vm, "default %s file is closed", which);
+        error_blame_caller(vm, "default %s file is closed",
+                           which == DEFAULT_INPUT ? "input" : "output");
     return file;
 }
 
@@ -135,7 +139,7 @@ static int file_close(Vm *vm)
 static int io_close(Vm *vm)
 {
     if (argument_count(vm) == 0)
-        push(vm, table_get_field(vm, vm->registry, default_output));
+        push(vm, table_get_item(vm->registry, DEFAULT_OUTPUT));
     return file_close(vm);
 }
 
@@ -162,30 +166,30 @@ static int io_type(Vm *vm)
     return give(vm, text_value(vm, file.as.userdata->close ? "file" : "closed file"));
 }
 
-static int choose_default(Vm *vm, const char *which, const char *mode)
+static int choose_default(Vm *vm, Role which, const char *mode)
 {
     Value choice = argument(vm, 1);
     if (is_string(choice) || is_number(choice))
-        table_set_field(vm, vm->registry, which,
-                        file_value(open_or_fail(vm, check_string(vm, 1)->text, mode)));
+        table_set_item(vm, vm->registry, which,
+                       file_value(open_or_fail(vm, check_string(vm, 1)->text, mode)));
     else if (!is_nil(choice))
-        table_set_field(vm, vm->registry, which, file_value(check_open_file(vm)));
-    return give(vm, table_get_field(vm, vm->registry, which));
+        table_set_item(vm, vm->registry, which, file_value(check_open_file(vm)));
+    return give(vm, table_get_item(vm->registry, which));
 }
 
 static int io_input(Vm *vm)
 {
-    return choose_default(vm, default_input, "r");
+    return choose_default(vm, DEFAULT_INPUT, "r");
 }
 
 static int io_output(Vm *vm)
 {
-    return choose_default(vm, default_output, "w");
+    return choose_default(vm, DEFAULT_OUTPUT, "w");
 }
 
 static int io_read(Vm *vm)
 {
-    return io_read_formats(vm, default_file(vm, default_input)->stream, 1);
+    return io_read_formats(vm, default_file(vm, DEFAULT_INPUT)->stream, 1);
 }
 
 static int file_read(Vm *vm)
@@ -232,26 +236,32 @@ static int file_lines(Vm *vm)
 static int io_lines(Vm *vm)
 {
     if (is_nil(argument(vm, 1)))
-        return give_line_iterator(vm, default_file(vm, default_input), false);
+        return give_line_iterator(vm, default_file(vm, DEFAULT_INPUT), false);
     Userdata *file = open_or_fail(vm, check_string(vm, 1)->text, "r");
     give_line_iterator(vm, file, true);
     push(vm, nil_value());
     return 2 + give_two(vm, nil_value(), file_value(file));
 }
 
+static bool write_argument(Vm *vm, FILE *stream, int number)
+{
+    char numeral[NUMBER_TEXT_SIZE];
+    const String *string = is_number(argument(vm, number)) ? NULL : check_string(vm, number);
+    size_t length = string ? string->length : number_format(numeral, argument(vm, number));
+    return fwrite_unlocked(string ? string->text : numeral, 1, length, stream) == length;
+}
+
 static int write_arguments(Vm *vm, Userdata *file, int first)
 {
     bool succeeded = true;
-    for (int number = first; number <= argument_count(vm); number++) {
-        const String *text = check_string(vm, number);
-        succeeded = succeeded && fwrite(text->text, 1, text->length, file->stream) == text->length;
-    }
+    for (int number = first; number <= argument_count(vm); number++)
+        succeeded &= write_argument(vm, file->stream, number);
     return succeeded ? give(vm, file_value(file)) : give_system_error(vm, NULL);
 }
 
 static int io_write(Vm *vm)
 {
-    return write_arguments(vm, default_file(vm, default_output), 1);
+    return write_arguments(vm, default_file(vm, DEFAULT_OUTPUT), 1);
 }
 
 static int file_write(Vm *vm)
@@ -261,7 +271,7 @@ static int file_write(Vm *vm)
 
 static int io_flush(Vm *vm)
 {
-    return give_system_outcome(vm, fflush(default_file(vm, default_output)->stream) == 0, NULL);
+    return give_system_outcome(vm, fflush(default_file(vm, DEFAULT_OUTPUT)->stream) == 0, NULL);
 }
 
 static int file_flush(Vm *vm)
@@ -290,14 +300,14 @@ static int file_setvbuf(Vm *vm)
     return give_system_outcome(vm, setvbuf(stream, NULL, mode, size) == 0, NULL);
 }
 
-static void add_standard_file(Vm *vm, Table *io, const char *name, FILE *stream, const char *role)
+static void add_standard_file(Vm *vm, Table *io, const char *name, FILE *stream, Role role)
 {
     Userdata *file = new_file(vm);
     file->stream = stream;
     file->close = refuse_to_close;
     table_set_field(vm, io, name, file_value(file));
     if (role)
-        table_set_field(vm, vm->registry, role, file_value(file));
+        table_set_item(vm, vm->registry, role, file_value(file));
 }
 
 void open_io(Vm *vm)
@@ -321,7 +331,7 @@ void open_io(Vm *vm)
     table_set_field(vm, metatable, "__index", table_value(index));
     table_set_field(vm, metatable, "__name", text_value(vm, file_type));
     Table *io = library_add(vm, "io", entries);
-    add_standard_file(vm, io, "stdin", stdin, default_input);
-    add_standard_file(vm, io, "stdout", stdout, default_output);
-    add_standard_file(vm, io, "stderr", stderr, NULL);
+    add_standard_file(vm, io, "stdin", stdin, DEFAULT_INPUT);
+    add_standard_file(vm, io, "stdout", stdout, DEFAULT_OUTPUT);
+    add_standard_file(vm, io, "stderr", stderr, ROLE_NONE);
 }

@@ -6,7 +6,9 @@
 #include <ctype.h>
 
 enum {
-    NUMERAL_LIMIT = 200
+    NUMERAL_LIMIT = 200,
+    LINE_PIECE = 256,
+    READ_PIECE = 64 * 1024
 };
 
 typedef struct Numeral {
@@ -21,7 +23,7 @@ static bool take_one_of(Numeral *numeral, const char *set)
     if (numeral->length > NUMERAL_LIMIT || numeral->next <= 0 || !strchr(set, numeral->next))
         return false;
     numeral->text[numeral->length++] = (char)numeral->next;
-    numeral->next = getc(numeral->stream);
+    numeral->next = getc_unlocked(numeral->stream);
     return true;
 }
 
@@ -38,7 +40,7 @@ static Value read_number(FILE *stream)
 {
     Numeral numeral = {.stream = stream};
     do
-        numeral.next = getc(stream);
+        numeral.next = getc_unlocked(stream);
     while (isspace(numeral.next));
     take_one_of(&numeral, "+-");
     bool has_digits = take_one_of(&numeral, "0");
@@ -58,21 +60,25 @@ static Value read_number(FILE *stream)
 static Value read_line(Vm *vm, FILE *stream, bool keeps_newline)
 {
     Buffer buffer = buffer_begin(vm);
-    int character;
-    while ((character = getc_unlocked(stream)) != EOF && character != '\n')
-        buffer_add_char(buffer, character);
+    int character = 0;
+    for (size_t length = LINE_PIECE; length == LINE_PIECE; buffer_commit(buffer, length)) {
+        char *piece = buffer_reserve(buffer, LINE_PIECE);
+        for (length = 0; length < LINE_PIECE && (character = getc_unlocked(stream)) != EOF &&
+                         character != '\n';)
+            piece[length++] = (char)character;
+    }
     if (character == '\n' && keeps_newline)
         buffer_add_char(buffer, character);
     String *line = buffer_finish(buffer);
     return character == EOF && line->length == 0 ? nil_value() : string_value(line);
 }
 
-static String *read_bytes(Vm *vm, FILE *stream, size_t count)
+String *io_read_bytes(Vm *vm, FILE *stream, size_t count)
 {
     Buffer buffer = buffer_begin(vm);
     for (size_t got = 1; count && got; count -= got) {
-        size_t piece = count < BUFSIZ ? count : BUFSIZ;
-        got = fread(buffer_reserve(buffer, piece), 1, piece, stream);
+        size_t piece = count < READ_PIECE ? count : READ_PIECE;
+        got = fread_unlocked(buffer_reserve(buffer, piece), 1, piece, stream);
         buffer_commit(buffer, got);
     }
     return buffer_finish(buffer);
@@ -82,8 +88,9 @@ static Value read_format(Vm *vm, FILE *stream, int number)
 {
     if (is_number(argument(vm, number))) {
         size_t count = (size_t)check_integer(vm, number);
-        bool is_at_end = ungetc(getc(stream), stream) == EOF;
-        return is_at_end ? nil_value() : string_value(read_bytes(vm, stream, count));
+        String *bytes = io_read_bytes(vm, stream, count);
+        bool is_at_end = count ? bytes->length == 0 : ungetc(getc(stream), stream) == EOF;
+        return is_at_end ? nil_value() : string_value(bytes);
     }
     const char *format = check_string(vm, number)->text;
     switch (format[format[0] == '*']) {
@@ -94,7 +101,7 @@ static Value read_format(Vm *vm, FILE *stream, int number)
     case 'L':
         return read_line(vm, stream, true);
     case 'a':
-        return string_value(read_bytes(vm, stream, SIZE_MAX));
+        return string_value(io_read_bytes(vm, stream, SIZE_MAX));
     default:
         argument_error(vm, number, "invalid format");
     }

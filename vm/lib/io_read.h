@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* Reads `count` bytes, or as many as there are. */
+String *io_read_bytes(Vm *vm, FILE *stream, size_t count);
+
 /* Reads by the formats in the arguments from number `first` on, and gives the results. */
 int io_read_formats(Vm *vm, FILE *stream, int first);
 

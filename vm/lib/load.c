@@ -1,6 +1,7 @@
 /* Loading code: load, loadfile and dofile. */
 #include "vm/exec/frames.h"
 #include "vm/front/compile.h"
+#include "vm/lib/io_read.h"
 #include "vm/lib/library.h"
 
 #include <errno.h>
@@ -32,10 +33,7 @@ typedef struct Reading {
 static void read_whole_file(Vm *vm, void *data)
 {
     Reading *reading = data;
-    Buffer buffer = buffer_begin(vm);
-    for (size_t got = 1; got; buffer_commit(buffer, got))
-        got = fread(buffer_reserve(buffer, BUFSIZ), 1, BUFSIZ, reading->file);
-    reading->contents = buffer_finish(buffer);
+    reading->contents = io_read_bytes(vm, reading->file, SIZE_MAX);
 }
 
 Closure *load_file(Vm *vm, const char *path, const char *mode, Value environment)

@@ -33,47 +33,42 @@ static Class read_class(const Matcher *matcher, const char *start)
     error_blame_caller(matcher->vm, "malformed pattern (missing ']')");
 }
 
+/* For each character, a bit for each of the letters from 'a' to 'z' whose class has it. */
+static uint32_t memberships[UINT8_MAX + 1];
+static uint32_t class_letters;
+
+static int is_zero(int character)
+{
+    return character == 0;
+}
+
+static void define_classes(void)
+{
+    static const struct {
+        char letter;
+        int (*has)(int);
+    } classes[] = {{'a', isalpha}, {'c', iscntrl},  {'d', isdigit}, {'g', isgraph},
+                   {'l', islower}, {'p', ispunct},  {'s', isspace}, {'u', isupper},
+                   {'w', isalnum}, {'x', isxdigit}, {'z', is_zero}};
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        uint32_t bit = UINT32_C(1) << (classes[i].letter - 'a');
+        class_letters |= bit;
+        for (int character = 0; character <= INT8_MAX; character++)
+            memberships[character] |= classes[i].has(character) ? bit : 0;
+    }
+}
+
+/* The bit of the class that "%x" or "%X" names, or 0 if that stands for the character itself. */
+ALWAYS_INLINE uint32_t class_bit(int letter)
+{
+    unsigned index = (unsigned)(letter | ' ') - 'a';
+    return index < 32 ? class_letters & UINT32_C(1) << index : 0;
+}
+
 ALWAYS_INLINE bool escape_has(int letter, int character)
 {
-    bool has;
-    switch (letter | ' ') {
-    case 'a':
-        has = isalpha(character);
-        break;
-    case 'c':
-        has = iscntrl(character);
-        break;
-    case 'd':
-        has = isdigit(character);
-        break;
-    case 'g':
-        has = isgraph(character);
-        break;
-    case 'l':
-        has = islower(character);
-        break;
-    case 'p':
-        has = ispunct(character);
-        break;
-    case 's':
-        has = isspace(character);
-        break;
-    case 'u':
-        has = isupper(character);
-        break;
-    case 'w':
-        has = isalnum(character);
-        break;
-    case 'x':
-        has = isxdigit(character);
-        break;
-    case 'z':
-        has = character == 0;
-        break;
-    default:
-        return letter == character;
-    }
-    return has == (letter >= 'a');
+    uint32_t bit = class_bit(letter);
+    return bit ? !(memberships[character] & bit) == (letter < 'a') : letter == character;
 }
 
 static bool set_has(Class set, int character)
@@ -107,22 +102,67 @@ ALWAYS_INLINE bool class_matches(const Matcher *matcher, Class class, const char
     return *class.start == '.' || *class.start == *text;
 }
 
+/* Returns the first place from `text` on where class_matches() is not `is_inside`, or the end. */
+ALWAYS_INLINE const char *skip_run(const Matcher *matcher, Class class, const char *text,
+                                   bool is_inside)
+{
+    const char *end = matcher->subject_end;
+    if (*class.start == '.')
+        return is_inside ? end : text;
+    if (*class.start == '%') {
+        int letter = (unsigned char)class.start[1];
+        while (text < end && escape_has(letter, (unsigned char)*text) == is_inside)
+            text++;
+    } else if (*class.start == '[') {
+        while (text < end && set_has(class, (unsigned char)*text) == is_inside)
+            text++;
+    } else {
+        while (text < end && (*class.start == *text) == is_inside)
+            text++;
+    }
+    return text;
+}
+
+static bool is_special_escape(const char *pattern)
+{
+    return pattern[0] == '%' &&
+           (pattern[1] == 'b' || pattern[1] == 'f' || (pattern[1] >= '0' && pattern[1] <= '9'));
+}
+
+/* The class that a match of `pattern` must begin with. Its `start` is NULL if that is not plain to
+ * see. */
+static Class first_class(const Matcher *matcher, const char *pattern)
+{
+    pattern += *pattern == '(' && pattern[1] != ')';
+    pattern += *pattern == ')' && matcher->capture_count > 0;
+    if (pattern == matcher->pattern_end || *pattern == '(' || *pattern == ')' || *pattern == '$' ||
+        is_special_escape(pattern))
+        return (Class){NULL, NULL};
+    Class class = read_class(matcher, pattern);
+    return *class.end == '*' || *class.end == '-' || *class.end == '?' ? (Class){NULL, NULL}
+                                                                       : class;
+}
+
 static const char *match_longest(Matcher *matcher, const char *text, Class class)
 {
-    size_t count = 0;
-    while (class_matches(matcher, class, text + count))
-        count++;
-    const char *end = NULL;
-    for (count++; !end && count-- > 0;)
-        end = match(matcher, text + count, class.end + 1);
+    const char *rest = skip_run(matcher, class, text, true);
+    const char *end = match(matcher, rest, class.end + 1);
+    if (end || rest == text)
+        return end;
+    Class next = first_class(matcher, class.end + 1);
+    while (!end && rest-- > text)
+        if (!next.start || class_matches(matcher, next, rest))
+            end = match(matcher, rest, class.end + 1);
     return end;
 }
 
 static const char *match_shortest(Matcher *matcher, const char *text, Class class)
 {
-    const char *end;
-    while (!(end = match(matcher, text, class.end + 1)) && class_matches(matcher, class, text))
-        text++;
+    const char *end = match(matcher, text, class.end + 1);
+    Class next = end ? class : first_class(matcher, class.end + 1);
+    while (!end && class_matches(matcher, class, text++))
+        if (!next.start || class_matches(matcher, next, text))
+            end = match(matcher, text, class.end + 1);
     return end;
 }
 
@@ -177,12 +217,6 @@ static const char *match_again(const Matcher *matcher, const char *text, int ind
         memcmp(capture.start, text, (size_t)capture.length) != 0)
         return NULL;
     return text + capture.length;
-}
-
-static bool is_special_escape(const char *pattern)
-{
-    return pattern[0] == '%' &&
-           (pattern[1] == 'b' || pattern[1] == 'f' || (pattern[1] >= '0' && pattern[1] <= '9'));
 }
 
 /* Matches "%b()", "%f[set]" or "%1", and moves `*pattern` past it. */
@@ -255,6 +289,8 @@ static const char *match(Matcher *matcher, const char *text, const char *pattern
 void matcher_init(Matcher *matcher, Vm *vm, const String *subject, const String *pattern,
                   bool can_anchor)
 {
+    if (UNLIKELY(!class_letters))
+        define_classes();
     matcher->vm = vm;
     matcher->subject = subject->text;
     matcher->subject_end = subject->text + subject->length;
@@ -264,25 +300,14 @@ void matcher_init(Matcher *matcher, Vm *vm, const String *subject, const String 
     matcher->depth = 0;
 }
 
-/* The class that every match must begin with. Its `start` is NULL if that is not plain to see. */
-static Class first_class(const Matcher *matcher)
-{
-    const char *pattern = matcher->pattern;
-    pattern += pattern[0] == '(' && pattern[1] != ')';
-    if (matcher->is_anchored || pattern == matcher->pattern_end || *pattern == '(' ||
-        *pattern == ')' || *pattern == '$' || is_special_escape(pattern))
-        return (Class){NULL, NULL};
-    Class class = read_class(matcher, pattern);
-    return *class.end == '*' || *class.end == '-' || *class.end == '?' ? (Class){NULL, NULL}
-                                                                       : class;
-}
-
 bool matcher_search(Matcher *matcher, const char *from, const char *previous_end)
 {
-    Class first = first_class(matcher);
+    matcher->capture_count = 0;
+    Class first =
+        matcher->is_anchored ? (Class){NULL, NULL} : first_class(matcher, matcher->pattern);
     for (; from <= matcher->subject_end; from++) {
-        if (first.start && !class_matches(matcher, first, from))
-            continue;
+        if (first.start)
+            from = skip_run(matcher, first, from, false);
         matcher->capture_count = 0;
         const char *end = match(matcher, from, matcher->pattern);
         if (end && end != previous_end) {

@@ -49,6 +49,35 @@ static int64_t length_of(Vm *vm, Value list)
     return length;
 }
 
+/* Grows the array only of what looks like a list, not of a queue that has moved on. */
+static bool make_array_hold(Vm *vm, Table *list, int64_t first, int64_t last)
+{
+    if (table_array_has(list, last))
+        return true;
+    if (first > 1 && (!table_array_has(list, first - 1) || is_nil(list->array[1])))
+        return false;
+    table_reserve(vm, list, (size_t)last + list->array_size / 2);
+    return true;
+}
+
+/* Copies the items from `first` to `last` to the places from `to` on. The ranges may overlap. */
+static void move_items(Vm *vm, Value source, int64_t first, int64_t last, Value target, int64_t to)
+{
+    int64_t span = last - first;
+    if (is_plain(source) && is_plain(target) && first > 0 && to > 0 &&
+        table_array_has(source.as.table, last) &&
+        make_array_hold(vm, target.as.table, to, to + span)) {
+        memmove(&target.as.table->array[to], &source.as.table->array[first],
+                (size_t)(span + 1) * sizeof(Value));
+        return;
+    }
+    bool goes_backwards = to > first && to <= last && values_are_equal(source, target);
+    for (int64_t done = 0; done <= span; done++) {
+        int64_t i = goes_backwards ? span - done : done;
+        set_item(vm, target, to + i, get_item(vm, source, first + i));
+    }
+}
+
 static int table_insert(Vm *vm)
 {
     Value list = check_list(vm, 1, READS | WRITES | MEASURES);
@@ -61,8 +90,8 @@ static int table_insert(Vm *vm)
     } else if (count != 2) {
         error_blame_caller(vm, "wrong number of arguments to 'insert'");
     }
-    for (int64_t i = end; i > position; i--)
-        set_item(vm, list, i, get_item(vm, list, i - 1));
+    if (position < end)
+        move_items(vm, list, position, end - 1, list, position + 1);
     set_item(vm, list, position, argument(vm, count));
     return 0;
 }
@@ -75,9 +104,9 @@ static int table_remove(Vm *vm)
     check_argument(vm, position == length || (uint64_t)position - 1 <= (uint64_t)length, 2,
                    "position out of bounds");
     push(vm, get_item(vm, list, position));
-    for (; position < length; position++)
-        set_item(vm, list, position, get_item(vm, list, position + 1));
-    set_item(vm, list, position, nil_value());
+    if (position < length)
+        move_items(vm, list, position + 1, length, list, position);
+    set_item(vm, list, position < length ? length : position, nil_value());
     return 1;
 }
 
@@ -91,13 +120,8 @@ static int table_move(Vm *vm)
     if (last < first)
         return give(vm, target);
     check_argument(vm, first > 0 || last < INT64_MAX + first, 3, "too many elements to move");
-    int64_t span = last - first;
-    check_argument(vm, to <= INT64_MAX - span, 4, "destination wrap around");
-    bool goes_backwards = to > first && to <= last && values_are_equal(source, target);
-    for (int64_t done = 0; done <= span; done++) {
-        int64_t i = goes_backwards ? span - done : done;
-        set_item(vm, target, to + i, get_item(vm, source, first + i));
-    }
+    check_argument(vm, to <= INT64_MAX - (last - first), 4, "destination wrap around");
+    move_items(vm, source, first, last, target, to);
     return give(vm, target);
 }
 
@@ -178,6 +202,10 @@ ALWAYS_INLINE bool precedes(Vm *vm, int first, int second)
             vm_call_for_value(vm, value_load(&vm->base[SORT_ORDER]), 2, (Value[]){left, right}));
     if (left.tag == TAG_INTEGER && right.tag == TAG_INTEGER)
         return left.as.integer < right.as.integer;
+    if (left.tag == TAG_FLOAT && right.tag == TAG_FLOAT)
+        return left.as.number < right.as.number;
+    if (is_string(left) && is_string(right))
+        return string_compare(left.as.string, right.as.string) < 0;
     return access_less_than(vm, left, right);
 }
 

@@ -10,7 +10,7 @@
 
 enum {
     USUAL_SIZE = 256,        /* most formatted pieces fit this on the first try */
-    KEPT_CAPACITY = 1 << 20, /* a larger area is freed when its last buffer is finished */
+    KEPT_CAPACITY = 1 << 20, /* a larger area does not outlast a collection */
 };
 
 void buffer_grow(Buffer buffer, size_t extra)
@@ -21,7 +21,7 @@ void buffer_grow(Buffer buffer, size_t extra)
         error_raise(vm, "resulting string too large");
     }
     size_t capacity = vm->scratch_used * 2 + extra + USUAL_SIZE;
-    char *scratch = realloc(vm->scratch, capacity);
+    char *scratch = heap_reallocate_raw(&vm->heap, vm->scratch, capacity);
     if (!scratch)
         error_out_of_memory(vm);
     vm->scratch = scratch;
@@ -61,10 +61,14 @@ String *buffer_finish(Buffer buffer)
     size_t length = buffer_length(buffer);
     String *string = string_new(vm, length ? vm->scratch + buffer.start : "", length);
     vm->scratch_used = buffer.start;
-    if (buffer.start == 0 && vm->scratch_capacity > KEPT_CAPACITY) {
+    return string;
+}
+
+void buffer_trim(Vm *vm)
+{
+    if (vm->scratch_used == 0 && vm->scratch_capacity > KEPT_CAPACITY) {
         free(vm->scratch);
         vm->scratch = NULL;
         vm->scratch_capacity = 0;
     }
-    return string;
 }

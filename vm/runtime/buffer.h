@@ -23,6 +23,9 @@ void buffer_printf(Buffer buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(Buffer buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 String *buffer_finish(Buffer buffer);
 
+/* Frees a large area that no buffer uses. */
+void buffer_trim(Vm *vm);
+
 static inline Buffer buffer_begin(Vm *vm)
 {
     return (Buffer){vm, vm->scratch_used};

@@ -1,6 +1,7 @@
 /* Marking, weak tables, and finding the objects to finalize. */
 #include "vm/runtime/collector.h"
 
+#include "vm/runtime/buffer.h"
 #include "vm/runtime/meta.h"
 #include "vm/runtime/stack.h"
 #include "vm/runtime/strings.h"
@@ -18,6 +19,10 @@ enum {
     WEAK_VALUES = 2
 };
 
+enum {
+    PLAIN_ROUNDS = 2 /* over weak keys; needing more suggests a chain of them */
+};
+
 typedef struct List {
     Value *items;
     size_t count, capacity;
@@ -28,13 +33,16 @@ typedef struct Collector {
     List gray;       /* marked, but not what they refer to */
     List weak;       /* tables to clear; the tag holds their weakness */
     List coroutines; /* to trim */
+    List waiting;    /* entries whose weak key is unmarked, in the order of its address */
     bool has_failed; /* a list could not grow, so the marks are incomplete */
 } Collector;
 
 static NEVER_INLINE bool grow(Collector *collector, List *list)
 {
     size_t capacity = list->capacity * 2 + 256;
-    Value *items = collector->has_failed ? NULL : realloc(list->items, capacity * sizeof(Value));
+    Value *items = collector->has_failed ? NULL
+                                         : heap_reallocate_raw(&collector->vm->heap, list->items,
+                                                               capacity * sizeof(Value));
     if (!items) {
         collector->has_failed = true;
         return false;
@@ -231,10 +239,37 @@ static void traverse_coroutine(Collector *collector, Coroutine *coroutine)
     add(collector, &collector->coroutines, object_value(coroutine, TAG_COROUTINE));
 }
 
+static uintptr_t awaited_key(const Value *waiting)
+{
+    return (uintptr_t)((const HashEntry *)waiting->as.object)->key.object;
+}
+
+static int by_awaited_key(const void *left, const void *right)
+{
+    return (awaited_key(left) > awaited_key(right)) - (awaited_key(left) < awaited_key(right));
+}
+
+static NEVER_INLINE void mark_values_awaiting(Collector *collector, const void *key)
+{
+    const List *waiting = &collector->waiting;
+    size_t first = 0;
+    for (size_t end = waiting->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (awaited_key(&waiting->items[middle]) < (uintptr_t)key)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (; first < waiting->count && awaited_key(&waiting->items[first]) == (uintptr_t)key; first++)
+        mark(collector, entry_value(waiting->items[first].as.object));
+}
+
 static void traverse_gray(Collector *collector)
 {
     while (collector->gray.count) {
         Value object = value_load(&collector->gray.items[--collector->gray.count]);
+        if (UNLIKELY(collector->waiting.count))
+            mark_values_awaiting(collector, object.as.object);
         switch (object.tag) {
         case TAG_TABLE:
             traverse_table(collector, object.as.table);
@@ -263,18 +298,35 @@ static void traverse_gray(Collector *collector)
     }
 }
 
+static void visit_weak_keys(Collector *collector, Hash *hash, bool lists_waiting)
+{
+    for (HashEntry *entry = hash->entries; entry < hash->entries + hash->used; entry++) {
+        if (entry->value_tag == TAG_NIL)
+            continue;
+        if (!is_dead(entry_key(entry)))
+            mark(collector, entry_value(entry));
+        else if (lists_waiting)
+            add(collector, &collector->waiting, object_value(entry, TAG_POINTER));
+    }
+}
+
 /* The value of a weak key is reachable only once the key is, so this repeats until nothing new
- * is found. */
+ * is found. A chain would take a round for each link, were its entries not looked up by key. */
 static void propagate(Collector *collector)
 {
-    do {
+    List *waiting = &collector->waiting;
+    for (int round = 0; round == 0 || collector->gray.count; round++) {
+        if (waiting->count)
+            qsort(waiting->items, waiting->count, sizeof(Value), by_awaited_key);
         traverse_gray(collector);
+        waiting->count = 0;
         for (size_t i = 0; i < collector->weak.count; i++) {
             Value weak = collector->weak.items[i];
             if (weak.tag == WEAK_KEYS && weak.as.table->hash)
-                mark_entries(collector, weak.as.table->hash, WEAK_KEYS);
+                visit_weak_keys(collector, weak.as.table->hash, round >= PLAIN_ROUNDS);
         }
-    } while (collector->gray.count);
+    }
+    waiting->count = 0;
 }
 
 static void mark_roots(Collector *collector)
@@ -369,8 +421,9 @@ static void sweep(Collector *collector)
 {
     Vm *vm = collector->vm;
     memset(vm->field_cache, 0, sizeof vm->field_cache);
-    weak_set_sweep(&vm->strings);
-    weak_set_sweep(&vm->shapes);
+    weak_set_sweep(&vm->strings, vm->empty_shape, !vm->heap.reserve);
+    weak_set_sweep(&vm->shapes, vm->empty_shape, !vm->heap.reserve);
+    buffer_trim(vm);
     heap_sweep(&vm->heap);
     for (size_t i = 0; i < collector->coroutines.count; i++)
         stack_trim(vm, collector->coroutines.items[i].as.coroutine);
@@ -386,7 +439,8 @@ void collector_run(Vm *vm)
     /* An object that is being finalized is gone from weak values, but still there as a key. */
     clear_weak_tables(&collector, WEAK_VALUES);
     resurrect_finalizables(&collector);
-    propagate(&collector);
+    if (collector.gray.count)
+        propagate(&collector);
     clear_weak_tables(&collector, WEAK_KEYS | WEAK_VALUES);
     if (collector.has_failed)
         heap_keep_everything(&vm->heap);
@@ -395,4 +449,5 @@ void collector_run(Vm *vm)
     free(collector.gray.items);
     free(collector.weak.items);
     free(collector.coroutines.items);
+    free(collector.waiting.items);
 }

@@ -21,7 +21,7 @@ _Noreturn void error_throw_final(Vm *vm, Value error)
 
 _Noreturn void error_out_of_memory(Vm *vm)
 {
-    vm->heap.collection_due = true;
+    heap_note_shortage(&vm->heap);
     error_throw_final(vm, object_value(vm->out_of_memory, TAG_STRING));
 }
 

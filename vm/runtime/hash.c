@@ -19,7 +19,7 @@ Hash *hash_new(Vm *vm, size_t count)
         capacity *= 2;
     Hash *hash = heap_allocate(vm, hash_size(capacity));
     hash->capacity = capacity;
-    hash->used = 0;
+    hash->used = hash->first = 0;
     memset(hash_bucket(hash, 0), 0, capacity * sizeof(uint32_t));
     return hash;
 }

@@ -15,6 +15,7 @@ typedef struct HashEntry {
 typedef struct Hash {
     uint32_t capacity; /* a power of two */
     uint32_t used;
+    uint32_t first; /* the entries before this one are removed, so a traversal can start here */
     HashEntry entries[];
 } Hash;
 
@@ -37,11 +38,13 @@ ALWAYS_INLINE uint32_t *hash_bucket(Hash *hash, uint32_t code)
     return (uint32_t *)(hash->entries + hash->capacity) + (code & (hash->capacity - 1));
 }
 
-/* Fibonacci hashing, after folding in the high half, where floats differ. */
+/* Fibonacci hashing, after folding in the high half, where floats differ. The lowest four bits are
+ * only added, so that consecutive integers share a cache line of buckets. */
 ALWAYS_INLINE uint32_t hash_bits(int64_t payload)
 {
     uint64_t bits = (uint64_t)payload;
-    return (uint32_t)((bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    return (uint32_t)(((bits >> 4 ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) +
+                      (bits & 15));
 }
 
 /* hash_find() for any key but a long string. */
@@ -67,6 +70,7 @@ ALWAYS_INLINE Value entry_value(const HashEntry *entry)
     return (Value){entry->value, entry->value_tag};
 }
 
+/* Only table_set() may give a removed entry a value: see `first`. */
 ALWAYS_INLINE void entry_set(HashEntry *entry, Value value)
 {
     entry->value = value.as;

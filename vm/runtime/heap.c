@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    ARENA_SIZE = 64 * HEAP_PAGE_SIZE,
+    GROUP_SIZE = 64 * HEAP_PAGE_SIZE,
+    RESERVE_SIZE = 2 * GROUP_SIZE, /* never touched, so it costs only addresses */
     DEFAULT_PAUSE = 200,
     /* Spreads the fixed cost of a collection, and still fits the second-level cache. */
     MINIMUM_GROWTH = 256 * 1024,
@@ -17,30 +18,49 @@ enum {
 static void set_threshold(Heap *heap)
 {
     size_t growth = heap->pause > 100 ? heap->allocated / 100 * (size_t)(heap->pause - 100) : 0;
+    if (heap->allocated < heap->ceiling && growth > (heap->ceiling - heap->allocated) / 2)
+        growth = (heap->ceiling - heap->allocated) / 2;
     growth = growth < MINIMUM_GROWTH ? MINIMUM_GROWTH : growth;
     heap->threshold = heap->is_stressed ? 0 : heap->allocated + growth;
     heap->collection_due = false;
+    if (!heap->reserve)
+        heap->reserve = malloc(RESERVE_SIZE);
 }
 
 void heap_init(Heap *heap, bool is_stressed)
 {
-    *heap = (Heap){.is_stressed = is_stressed, .pause = DEFAULT_PAUSE};
+    *heap = (Heap){.is_stressed = is_stressed, .pause = DEFAULT_PAUSE, .ceiling = SIZE_MAX};
     set_threshold(heap);
-}
-
-static void free_blocks(LargeBlock *block)
-{
-    while (block) {
-        LargeBlock *next = block->next;
-        free(block);
-        block = next;
-    }
 }
 
 void heap_destroy(Heap *heap)
 {
-    free_blocks(heap->large);
-    free_blocks(heap->arenas);
+    for (LargeBlock *block = heap->large, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    for (PageGroup *group = heap->groups, *next; group; group = next) {
+        next = group->next;
+        free(group);
+    }
+    free(heap->reserve);
+}
+
+void heap_note_shortage(Heap *heap)
+{
+    heap->collection_due = true;
+    free(heap->reserve);
+    heap->reserve = NULL;
+}
+
+void *heap_reallocate_raw(Heap *heap, void *memory, size_t size)
+{
+    void *moved = realloc(memory, size);
+    if (moved)
+        return moved;
+    heap->ceiling = heap->allocated + size;
+    heap_note_shortage(heap);
+    return realloc(memory, size);
 }
 
 static void count_allocation(Heap *heap, size_t size)
@@ -59,16 +79,18 @@ static Page *take_free_page(Vm *vm)
         return page;
     }
     if (heap->fresh == heap->fresh_end) {
-        LargeBlock *arena = malloc(sizeof(LargeBlock) + ARENA_SIZE + HEAP_PAGE_SIZE);
-        if (!arena)
+        PageGroup *group =
+            heap_reallocate_raw(heap, NULL, sizeof(PageGroup) + GROUP_SIZE + HEAP_PAGE_SIZE);
+        if (!group)
             error_out_of_memory(vm);
-        arena->next = heap->arenas;
-        heap->arenas = arena;
-        heap->fresh = (char *)heap_page_of((char *)(arena + 1) + HEAP_PAGE_SIZE);
-        heap->fresh_end = heap->fresh + ARENA_SIZE;
+        *group = (PageGroup){.next = heap->groups};
+        heap->groups = group;
+        heap->fresh = (char *)heap_page_of((char *)(group + 1) + HEAP_PAGE_SIZE);
+        heap->fresh_end = heap->fresh + GROUP_SIZE;
     }
     page = (Page *)heap->fresh;
     heap->fresh += HEAP_PAGE_SIZE;
+    page->group = heap->groups;
     memset(page->marks, 0, sizeof page->marks);
     return page;
 }
@@ -81,6 +103,7 @@ static Page *next_page(Vm *vm, SizeClass *class, size_t size)
         return page;
     }
     page = take_free_page(vm);
+    page->group->pages_in_use++;
     page->end = (char *)(page + 1) + (HEAP_PAGE_SIZE - sizeof(Page)) / size * size;
     page->next = class->pages;
     class->pages = page;
@@ -139,7 +162,7 @@ static void disown_large(Heap *heap, LargeBlock *block)
 static NEVER_INLINE void *allocate_slowly(Vm *vm, size_t size)
 {
     if (size > HEAP_SMALL_LIMIT) {
-        LargeBlock *block = malloc(sizeof(LargeBlock) + size);
+        LargeBlock *block = heap_reallocate_raw(&vm->heap, NULL, sizeof(LargeBlock) + size);
         if (!block)
             error_out_of_memory(vm);
         return adopt_large(&vm->heap, block, size);
@@ -159,7 +182,7 @@ void *heap_resize(Vm *vm, void *block, size_t size, size_t new_size)
     if (size > HEAP_SMALL_LIMIT && new_size > HEAP_SMALL_LIMIT) {
         LargeBlock *header = (LargeBlock *)block - 1;
         disown_large(&vm->heap, header);
-        LargeBlock *moved = realloc(header, sizeof(LargeBlock) + new_size);
+        LargeBlock *moved = heap_reallocate_raw(&vm->heap, header, sizeof(LargeBlock) + new_size);
         if (moved)
             return adopt_large(&vm->heap, moved, new_size);
         adopt_large(&vm->heap, header, size);
@@ -223,12 +246,44 @@ static size_t sweep_class(Heap *heap, SizeClass *class)
             link = &page->next;
         } else {
             *link = page->next;
+            page->group->pages_in_use--;
             page->next = heap->free_pages;
             heap->free_pages = page;
         }
     }
     class->unswept = class->pages;
     return total;
+}
+
+/* Frees unused groups, but for those that the heap would need again before the next collection. */
+static void free_surplus_groups(Heap *heap)
+{
+    size_t wanted = heap->allocated + 2 * GROUP_SIZE;
+    bool has_surplus = false;
+    for (PageGroup *group = heap->groups; group; group = group->next) {
+        group->is_surplus = group->pages_in_use == 0 && wanted == 0;
+        has_surplus |= group->is_surplus;
+        if (group->pages_in_use == 0)
+            wanted -= wanted < GROUP_SIZE ? wanted : GROUP_SIZE;
+    }
+    if (!has_surplus)
+        return;
+    for (Page **link = &heap->free_pages; *link;) {
+        if ((*link)->group->is_surplus)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+    }
+    if (heap->groups->is_surplus)
+        heap->fresh = heap->fresh_end;
+    for (PageGroup **link = &heap->groups, *group; (group = *link);) {
+        if (group->is_surplus) {
+            *link = group->next;
+            free(group);
+        } else {
+            link = &group->next;
+        }
+    }
 }
 
 void heap_sweep(Heap *heap)
@@ -246,6 +301,7 @@ void heap_sweep(Heap *heap)
         }
     }
     heap->allocated = live;
+    free_surplus_groups(heap);
     set_threshold(heap);
 }
 

@@ -18,10 +18,18 @@ enum {
     HEAP_MARK_WORDS = HEAP_PAGE_SIZE / HEAP_GRAIN / 64,
 };
 
-typedef struct Page {
+/* The start of a block from malloc that is cut into pages. */
+typedef struct PageGroup {
+    struct PageGroup *next;
+    int pages_in_use;
+    bool is_surplus; /* while sweeping: it is about to be freed */
+} PageGroup;
+
+typedef struct __attribute__((aligned(HEAP_GRAIN))) Page {
     uint64_t marks[HEAP_MARK_WORDS]; /* a bit for each grain, set where a live cell starts */
     struct Page *next;
     char *end; /* of its last whole cell */
+    PageGroup *group;
 } Page;
 
 typedef struct LargeBlock {
@@ -49,11 +57,13 @@ typedef struct Heap {
     int pause;        /* collect when the heap has grown to this percentage of the live data */
     size_t allocated; /* counts a run when it is begun */
     size_t threshold;
+    size_t ceiling; /* `allocated` when malloc last failed, or SIZE_MAX */
+    void *reserve;  /* is freed when malloc fails, to get as far as the next collection */
     SizeClass classes[HEAP_CLASS_COUNT];
     Page *free_pages;
-    char *fresh, *fresh_end; /* pages of the newest arena that were never used */
+    char *fresh, *fresh_end; /* pages of the newest group that were never used */
     LargeBlock *large;
-    LargeBlock *arenas;
+    PageGroup *groups;
 } Heap;
 
 void heap_init(Heap *heap, bool is_stressed);
@@ -80,6 +90,12 @@ ALWAYS_INLINE void *heap_take(Heap *heap, size_t size)
 
 /* Returns uninitialized memory, or raises "not enough memory". `size` is not 0. */
 void *heap_allocate(Vm *vm, size_t size);
+
+/* Gives up the reserve until the next collection, and makes that due. */
+void heap_note_shortage(Heap *heap);
+
+/* realloc() for the runtime's own lists. Returns NULL only if giving up the reserve is no help. */
+void *heap_reallocate_raw(Heap *heap, void *memory, size_t size);
 
 /* Moves a block that has one owner, keeping its contents. `block` is NULL if `size` is 0. */
 void *heap_resize(Vm *vm, void *block, size_t size, size_t new_size);

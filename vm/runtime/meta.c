@@ -6,8 +6,6 @@
 #include "vm/runtime/strings.h"
 #include "vm/runtime/table.h"
 
-#include <stdlib.h>
-
 void meta_init(Vm *vm)
 {
     static const char *const events[EVENT_COUNT] = {
@@ -37,7 +35,8 @@ static void add_finalizable(Vm *vm, Value object)
 {
     if (vm->finalizable_count == vm->finalizable_capacity) {
         size_t capacity = vm->finalizable_capacity * 2 + 16;
-        Finalizable *grown = realloc(vm->finalizables, capacity * sizeof(Finalizable));
+        Finalizable *grown =
+            heap_reallocate_raw(&vm->heap, vm->finalizables, capacity * sizeof(Finalizable));
         if (!grown)
             error_out_of_memory(vm);
         vm->finalizables = grown;

@@ -28,7 +28,12 @@ size_t number_format(char text[NUMBER_TEXT_SIZE], Value number)
 {
     if (number.tag == TAG_INTEGER)
         return format_integer(text, number.as.integer);
-    size_t length = (size_t)snprintf(text, NUMBER_TEXT_SIZE, "%.14g", number.as.number);
+    int64_t whole;
+    bool is_all_digits =
+        float_to_integer(number.as.number, &whole) && whole != 0 && fabs(number.as.number) < 1e14;
+    size_t length = is_all_digits
+                        ? format_integer(text, whole)
+                        : (size_t)snprintf(text, NUMBER_TEXT_SIZE, "%.14g", number.as.number);
     if (strspn(text, "-0123456789") < length)
         return length;
     memcpy(text + length, ".0", sizeof ".0");

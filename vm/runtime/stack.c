@@ -2,13 +2,12 @@
 #include "vm/runtime/stack.h"
 
 #include "vm/runtime/error.h"
-#include "vm/runtime/strings.h"
 
 #include <string.h>
 
 enum {
     INITIAL_SIZE = 32,
-    OVERFLOW_ROOM = 5000, /* beyond the limit, for the message handler of a stack overflow */
+    OVERFLOW_ROOM = 5000, /* beyond the limit, during a rescue */
     TRIM_ABOVE = 4096,
 };
 
@@ -21,10 +20,24 @@ Coroutine *coroutine_new(Vm *vm)
     memset(stack, 0, INITIAL_SIZE * sizeof(Value));
     *coroutine = (Coroutine){.stack = stack,
                              .stack_size = INITIAL_SIZE,
+                             .usable_size = INITIAL_SIZE,
                              .pc = &vm->in_builtin,
                              .base = stack + FRAME_HEADER,
                              .top = stack + FRAME_HEADER};
     return coroutine;
+}
+
+static size_t limit_of(const Coroutine *coroutine)
+{
+    return coroutine->rescuer ? STACK_LIMIT + OVERFLOW_ROOM : STACK_LIMIT;
+}
+
+static void set_usable_size(Vm *vm, Coroutine *coroutine)
+{
+    size_t limit = limit_of(coroutine);
+    coroutine->usable_size = coroutine->stack_size < limit ? coroutine->stack_size : limit;
+    if (coroutine == vm->running)
+        vm->stack_limit = coroutine->stack + coroutine->usable_size;
 }
 
 static void resize(Vm *vm, Coroutine *coroutine, size_t size)
@@ -42,6 +55,7 @@ static void resize(Vm *vm, Coroutine *coroutine, size_t size)
     coroutine->stack_size = size;
     coroutine->base = stack + base;
     coroutine->top = stack + top;
+    set_usable_size(vm, coroutine);
     if (coroutine == vm->running)
         stack_switch(vm, coroutine);
 }
@@ -53,25 +67,35 @@ static size_t values_in_use(const Vm *vm, const Coroutine *coroutine)
 
 bool stack_try_reserve(Vm *vm, Coroutine *coroutine, size_t count)
 {
-    size_t used = values_in_use(vm, coroutine);
-    if (count <= coroutine->stack_size - used)
-        return true;
-    if (count > STACK_LIMIT || used + count > STACK_LIMIT)
+    size_t needed = values_in_use(vm, coroutine) + count;
+    size_t limit = limit_of(coroutine);
+    if (needed > limit)
         return false;
-    size_t size = coroutine->stack_size * 2;
-    size = size < used + count ? used + count : size;
-    resize(vm, coroutine, size > STACK_LIMIT ? STACK_LIMIT : size);
+    if (needed > coroutine->stack_size) {
+        size_t size = coroutine->stack_size * 2 < needed ? needed : coroutine->stack_size * 2;
+        resize(vm, coroutine, size < limit ? size : limit);
+    }
     return true;
 }
 
 void stack_grow(Vm *vm, size_t count)
 {
-    if (stack_try_reserve(vm, vm->running, count))
-        return;
-    if (vm->running->stack_size > STACK_LIMIT)
-        error_throw_final(vm, string_value(string_from(vm, "error in error handling")));
-    resize(vm, vm->running, STACK_LIMIT + OVERFLOW_ROOM);
-    error_raise(vm, "stack overflow");
+    if (!stack_try_reserve(vm, vm->running, count))
+        error_raise(vm, "stack overflow");
+}
+
+void stack_begin_rescue(Vm *vm, const Value *base)
+{
+    if (!vm->running->rescuer)
+        vm->running->rescuer = (size_t)(base - vm->running->stack);
+    set_usable_size(vm, vm->running);
+}
+
+void stack_end_rescue(Vm *vm, const Value *base)
+{
+    if (vm->running->rescuer >= (size_t)(base - vm->running->stack))
+        vm->running->rescuer = 0;
+    set_usable_size(vm, vm->running);
 }
 
 static void trim(Vm *vm, void *data)
@@ -81,8 +105,6 @@ static void trim(Vm *vm, void *data)
     size_t needed = values_in_use(vm, coroutine) + REGISTER_LIMIT;
     if (needed < coroutine->stack_size / 4)
         resize(vm, coroutine, needed * 2);
-    else if (coroutine->stack_size > STACK_LIMIT && needed <= STACK_LIMIT)
-        resize(vm, coroutine, STACK_LIMIT);
 }
 
 void stack_trim(Vm *vm, Coroutine *coroutine)

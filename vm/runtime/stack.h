@@ -35,7 +35,9 @@ typedef enum CoroutineStatus {
 struct Coroutine {
     Value *stack;
     size_t stack_size;
-    Instruction *pc; /* these three are in the Vm while the coroutine runs */
+    size_t usable_size; /* less than that while the room for handling an overflow is held back */
+    size_t rescuer;     /* the stack index of the protected call that is taking an error, or 0 */
+    Instruction *pc;    /* these three are in the Vm while the coroutine runs */
     Value *base, *top;
     Coroutine *resumer;
     uint32_t *deferred; /* stack indexes of the variables to close, innermost last */
@@ -60,6 +62,11 @@ bool stack_try_reserve(Vm *vm, Coroutine *coroutine, size_t count);
 
 /* The same for the running coroutine. Raises "stack overflow". */
 void stack_grow(Vm *vm, size_t count);
+
+/* From an error until the protected call at `base` has taken it, the running stack may pass its
+ * limit a little, so that a message handler and __close can run after an overflow. */
+void stack_begin_rescue(Vm *vm, const Value *base);
+void stack_end_rescue(Vm *vm, const Value *base);
 
 /* Gives back most of a large stack that is mostly unused, if memory allows. */
 void stack_trim(Vm *vm, Coroutine *coroutine);
@@ -88,12 +95,12 @@ ALWAYS_INLINE void stack_switch(Vm *vm, Coroutine *coroutine)
     vm->pc = coroutine->pc;
     vm->base = coroutine->base;
     vm->top = coroutine->top;
-    vm->stack_limit = coroutine->stack + coroutine->stack_size;
+    vm->stack_limit = coroutine->stack + coroutine->usable_size;
 }
 
 ALWAYS_INLINE void stack_reserve(Vm *vm, size_t count)
 {
-    if (UNLIKELY((size_t)(vm->stack_limit - vm->top) < count))
+    if (UNLIKELY(vm->stack_limit - vm->top < (ptrdiff_t)count))
         stack_grow(vm, count);
 }
 

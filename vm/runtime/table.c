@@ -117,13 +117,28 @@ typedef struct Census {
     size_t in_range[ARRAY_BITS + 1];
 } Census;
 
+static bool could_be_in_array(Value key)
+{
+    return key.tag == TAG_INTEGER && key.as.integer >= 1 && key.as.integer <= 1 << ARRAY_BITS;
+}
+
 static void count_key(Census *census, Value key)
 {
     census->keys++;
-    if (key.tag != TAG_INTEGER || key.as.integer < 1 || key.as.integer > 1 << ARRAY_BITS)
-        return;
     uint64_t below = (uint64_t)key.as.integer - 1;
-    census->in_range[below ? 64 - __builtin_clzll(below) : 0]++;
+    if (could_be_in_array(key))
+        census->in_range[below ? 64 - __builtin_clzll(below) : 0]++;
+}
+
+static void count_array(Census *census, const Table *table)
+{
+    for (size_t i = 1, bits = 0; i < table->array_size; bits++) {
+        size_t present = 0;
+        for (; i <= (size_t)1 << bits && i < table->array_size; i++)
+            present += table->array[i].tag != TAG_NIL;
+        census->in_range[bits] += present;
+        census->keys += present;
+    }
 }
 
 /* The largest power of two that the keys fill by more than half. Sets how many keys that takes. */
@@ -156,7 +171,7 @@ static void shrink_array(Vm *vm, Table *table, size_t items, Hash *hash)
 }
 
 /* Divides the keys, with `new_key`, between the array and a new hash. Counting the array is
- * worth its time only for an integer key; otherwise the array stays as it is. */
+ * worth its time only for a key that could go there; otherwise the array stays as it is. */
 static void rebuild(Vm *vm, Table *table, Value new_key)
 {
     Census census = {0};
@@ -167,15 +182,13 @@ static void rebuild(Vm *vm, Table *table, Value new_key)
             count_key(&census, entry_key(&old->entries[i]));
     size_t items = array_items(table);
     size_t taken = 0;
-    if (new_key.tag == TAG_INTEGER) {
-        for (size_t i = 1; i < table->array_size; i++)
-            if (table->array[i].tag != TAG_NIL)
-                count_key(&census, integer_value((int64_t)i));
+    if (could_be_in_array(new_key)) {
+        count_array(&census, table);
         items = best_array_items(&census, &taken);
     }
     /* Spare room keeps a table whose keys come and go from being rebuilt at every insertion. */
     size_t rest = census.keys - taken;
-    Hash *hash = rest ? hash_new(vm, rest + rest / 4 + (old ? items / 64 : 0)) : NULL;
+    Hash *hash = rest ? hash_new(vm, rest + rest / 4 + (old && taken ? items / 16 : 0)) : NULL;
     if (items < array_items(table))
         shrink_array(vm, table, items, hash);
     else
@@ -255,10 +268,14 @@ void table_set(Vm *vm, Table *table, Value key, Value value)
         return;
     }
     HashEntry *entry = table->hash && offset != FIELD_ABSENT ? hash_find(table->hash, key) : NULL;
-    if (entry)
+    if (entry) {
+        uint32_t index = (uint32_t)(entry - table->hash->entries);
+        if (index < table->hash->first && !is_nil(value))
+            table->hash->first = index;
         entry_set(entry, value);
-    else if (!is_nil(value))
+    } else if (!is_nil(value)) {
         add_key(vm, table, key, value);
+    }
 }
 
 void table_set_field(Vm *vm, Table *table, const char *name, Value value)
@@ -299,6 +316,23 @@ int64_t table_length(Table *table)
     return find_border(table, present, probe);
 }
 
+/* Stores the first pair from entry `index` on, and returns its index plus one, or 0. Skipped
+ * entries at the start are remembered, or emptying a table by next(t) would take quadratic time. */
+static size_t next_entry(Hash *hash, size_t index, Value pair[2])
+{
+    bool is_from_start = index <= hash->first;
+    index = is_from_start ? hash->first : index;
+    while (index < hash->used && hash->entries[index].value_tag == TAG_NIL)
+        index++;
+    if (is_from_start)
+        hash->first = (uint32_t)index;
+    if (index >= hash->used)
+        return 0;
+    value_store(&pair[0], entry_key(&hash->entries[index]));
+    value_store(&pair[1], entry_value(&hash->entries[index]));
+    return index + 1;
+}
+
 /* A cursor counts through the array's items, then the slots, then the hash's entries. */
 size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2])
 {
@@ -319,15 +353,8 @@ size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2])
             return cursor + 1;
         }
     }
-    for (; table->hash && cursor - first_entry < table->hash->used; cursor++) {
-        const HashEntry *entry = &table->hash->entries[cursor - first_entry];
-        if (entry->value_tag != TAG_NIL) {
-            value_store(&pair[0], entry_key(entry));
-            value_store(&pair[1], entry_value(entry));
-            return cursor + 1;
-        }
-    }
-    return 0;
+    size_t next = table->hash ? next_entry(table->hash, cursor - first_entry, pair) : 0;
+    return next ? first_entry + next : 0;
 }
 
 size_t table_cursor_after(Vm *vm, Table *table, Value key)

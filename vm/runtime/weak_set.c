@@ -45,25 +45,33 @@ void weak_set_add(Vm *vm, WeakSet *set, void *member, uint32_t hash)
     set->count++;
 }
 
-void weak_set_sweep(WeakSet *set)
+void weak_set_sweep(WeakSet *set, const void *survivor, bool memory_is_short)
 {
-    bool is_oversized = set->mask >= INITIAL_CAPACITY && set->count < set->mask / 8;
+    size_t former_count = set->count;
     /* No probe sequence crosses an empty entry. Starting from one, each survivor is reinserted
      * after all the entries that it could have probed past. */
     size_t start = 0;
     while (set->entries[start].member)
         start++;
+    bool follows_gap = false; /* made by this sweep, in the current run of entries */
     for (size_t i = 1; i <= set->mask; i++) {
         WeakEntry *place = &set->entries[(start + i) & set->mask];
         WeakEntry entry = *place;
-        if (!entry.member)
+        /* Whether an entry is empty cannot be predicted, so an empty one passes for a survivor. */
+        bool is_dead = !heap_is_marked(entry.member ? entry.member : survivor, HEAP_GRAIN);
+        follows_gap = is_dead | (follows_gap & (entry.member != NULL));
+        if (!follows_gap)
             continue;
         place->member = NULL;
-        if (heap_is_marked(entry.member, HEAP_GRAIN))
-            insert(set, entry);
-        else
+        if (is_dead)
             set->count--;
+        else
+            insert(set, entry);
     }
-    if (is_oversized)
-        resize(set, (set->mask + 1) / 2);
+    size_t capacity = set->mask + 1;
+    while (capacity > INITIAL_CAPACITY &&
+           (memory_is_short ? set->count : former_count) < capacity / 8)
+        capacity /= 2;
+    if (capacity <= set->mask)
+        resize(set, capacity);
 }

@@ -21,8 +21,9 @@ typedef struct WeakSet {
 void weak_set_init(Vm *vm, WeakSet *set);
 void weak_set_add(Vm *vm, WeakSet *set, void *member, uint32_t hash);
 
-/* Drops the members that the collector has not marked. */
-void weak_set_sweep(WeakSet *set);
+/* Drops the members that the collector has not marked. Keeps room for as many as it had, unless
+ * `memory_is_short`. `survivor` is any small block that is marked. */
+void weak_set_sweep(WeakSet *set, const void *survivor, bool memory_is_short);
 
 ALWAYS_INLINE WeakEntry *weak_set_first(const WeakSet *set, uint32_t hash)
 {
