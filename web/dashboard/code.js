@@ -72,9 +72,9 @@ function showMark({ currentTarget }) {
     currentTarget.querySelector(".listing"),
     currentTarget.querySelector(".marked"),
   ];
-  if (box && marked)
-    box.scrollTop +=
-      marked.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+  if (!box || !marked) return;
+  const [inner, outer] = [marked.getBoundingClientRect(), box.getBoundingClientRect()];
+  box.scrollBy(Math.max(0, inner.right - outer.right), inner.top - outer.top - outer.height / 2);
 }
 
 /** @param {Explanation} explanation */

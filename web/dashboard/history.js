@@ -18,7 +18,16 @@ import {
 } from "./dom.js";
 import { count, date, percent, quantity, short } from "./format.js";
 import { go } from "./page.js";
-import { action, commitLink, KINDS, placeOf, startJob, stepBadge, stepLink } from "./parts.js";
+import {
+  action,
+  commitLink,
+  KINDS,
+  placeOf,
+  startJob,
+  stepBadge,
+  stepLink,
+  stepPlace,
+} from "./parts.js";
 
 /** @typedef {import("./chart.js").ChartData} ChartData */
 
@@ -185,17 +194,7 @@ function details(data) {
   const project = branchOf(series.branch)?.project;
   const changes = steps
     .toSorted((a, b) => b.newer - a.newer)
-    .map((step) => [
-      stepBadge(step),
-      [
-        commitLink(project, step.commit),
-        " ",
-        step.subject,
-        step.newer - step.older > 1 &&
-          muted(` or one of the ${step.newer - step.older - 1} before it`),
-      ],
-      stepLink(step),
-    ]);
+    .map((step) => [stepBadge(step), stepPlace(project, step), stepLink(step)]);
   const segments = [0, ...boundaries(data).map(({ point }) => point)].reverse().map((point) => {
     const segment = series.segments?.find(({ id }) => id === points.segment[point]);
     return [

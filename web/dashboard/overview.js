@@ -15,6 +15,7 @@ import {
   regressionEntry,
   stepBadge,
   stepLink,
+  stepPlace,
 } from "./parts.js";
 
 /** @typedef {import("./page.js").Page} Page */
@@ -131,12 +132,7 @@ function otherChanges(all) {
       entry(
         [link(`/series/${step.series}`, step.benchmark), " ", stepBadge(step)],
         stepLink(step),
-        [
-          step.newer - step.older > 1 && "Up to ",
-          commitLink(project, step.commit),
-          " ",
-          step.subject,
-        ],
+        stepPlace(project, step),
       ),
     );
   return rows.length > 0 && card("Other changes", "These alert nobody", entries(rows));
@@ -321,9 +317,10 @@ export async function showOverview(page) {
     h(
       "div",
       { class: "columns" },
-      h("div", { class: "stack" }, regressions, others),
+      h("div", { class: "stack" }, regressions),
       h("div", { class: "stack" }, jobs, clusterPart(page)),
     ),
     trends,
+    others,
   ];
 }

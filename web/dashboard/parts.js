@@ -12,7 +12,7 @@ import { go } from "./page.js";
 export const KINDS = {
   slower: { sign: "▲", tone: "worse", name: "slower" },
   faster: { sign: "▼", tone: "better", name: "faster" },
-  layout: { sign: "◆", tone: "layout", name: "placement only" },
+  layout: { sign: "◆", tone: "layout", name: "placement" },
   suspected: { sign: "?", tone: "muted", name: "being checked" },
 };
 
@@ -96,6 +96,14 @@ export function commitLink(project, commit) {
   return href ? h("a", { href, rel: "noreferrer" }, id) : id;
 }
 
+/** A range has no subject, lest its last commit pass for the cause. @param {number | undefined} project @param {Step} step */
+export function stepPlace(project, { older, newer, commit, subject }) {
+  const last = commitLink(project, commit);
+  return newer - older > 1
+    ? [`Among the ${count(newer - older, "commit")} up to `, last]
+    : [last, " ", subject];
+}
+
 /** "project / branch". @param {number | undefined} project @param {number | string} [branch] its id or name */
 export function placeOf(project, branch) {
   return [projectOf(project)?.name, typeof branch === "number" ? branchOf(branch)?.name : branch]
@@ -137,7 +145,7 @@ export function cancelButton({ id, daemon, state }) {
 export function progressOf({ step, candidates, seconds_left: left }) {
   return joined([
     step,
-    candidates != null && `${count(candidates, "commit")} left`,
+    !!candidates && `${count(candidates, "commit")} left`,
     !!left && `about ${duration(left)} to go`,
   ]);
 }

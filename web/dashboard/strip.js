@@ -2,7 +2,7 @@
 
 import { card, code, h, muted } from "./dom.js";
 import { count, share, short } from "./format.js";
-import { commitLink } from "./parts.js";
+import { commitLink, KINDS } from "./parts.js";
 
 /** @type {Record<string, {sign: string, name: string}>} */
 const STATES = {
@@ -21,7 +21,7 @@ const LIKELIEST = 3;
 /** A smaller chance than this is not worth naming. */
 const LIKELY = 0.1;
 
-/** @param {StripPart} part @param {number} tallest @param {boolean} found */
+/** @param {StripPart} part @param {number} tallest @param {string | false} found the tone of a change there */
 function column({ commit, subject = "", count: commits, belief, state }, tallest, found) {
   const what =
     commits > 1 ? `${commits} commits around ${short(commit)}` : `${short(commit)} ${subject}`;
@@ -31,7 +31,7 @@ function column({ commit, subject = "", count: commits, belief, state }, tallest
   const height = found ? 100 : belief > 0 ? Math.max(2, (100 * belief) / tallest) : 0;
   return h(
     "div",
-    { class: `${state} ${found ? "found" : ""}`, title },
+    { class: `${state} ${found ? `found ${found}` : ""}`, title },
     h("i", { style: `height: ${height.toFixed(0)}%` }),
     h("b", {}, found ? "▲" : STATES[state]?.sign),
   );
@@ -46,12 +46,15 @@ export function stripCard({ project, state, older, newer, progress, report }) {
     report?.verdict === "found" || report?.verdict === "no-change"
       ? strip.map((part) => ({ ...part, belief: 0 }))
       : strip;
-  const culprits = new Set(report?.changes?.flatMap(({ commits }) => commits));
+  /** @param {StripPart} part */
+  const toneOf = ({ commit, found }) => {
+    const change = report?.changes?.find(({ commits }) => commits.includes(commit));
+    if (change) return KINDS[change.cause === "layout" ? change.cause : change.direction].tone;
+    return !!found && "worse";
+  };
   // An even belief stays low, so that one sees it gather.
   const tallest = Math.max(4 / parts.length, ...parts.map(({ belief }) => belief));
-  const columns = parts.map((part) =>
-    column(part, Math.min(1, tallest), part.found ?? culprits.has(part.commit)),
-  );
+  const columns = parts.map((part) => column(part, Math.min(1, tallest), toneOf(part)));
   const likely = parts
     .filter(({ belief }) => belief >= LIKELY)
     .sort((a, b) => b.belief - a.belief)
