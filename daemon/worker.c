@@ -112,6 +112,8 @@ static gboolean run(Worker *worker, Store *store, Repo *repo, Job *job, GCancell
     g_autoptr(GError) cause = NULL;
     chore_log("Job %" G_GINT64_FORMAT ": %s %.8s..%.8s in %s", job->id, job->kind, job->older.hex,
               job->newer.hex, job->repository);
+    if (job->priority == PRIORITY_SUSPICION)
+        json_set_flag(job->options, "explain", settings->explain);
     set_running(worker, job->id, cancellable);
     /* Whatever came since the job was picked found nothing to interrupt. */
     worker_supervise(worker, g_cancellable_is_cancelled(stopping) ? NULL : store);

@@ -19,6 +19,7 @@ typedef struct {
     char *webhook_secret;  /* of GitHub and GitLab push webhooks, which are refused without one */
     GStrv repositories;    /* folders and URLs to watch, besides those that were added */
     double poll;           /* seconds between looks at a repository that nobody asked for */
+    gboolean explain;      /* the regressions that it finds */
     gboolean sandbox;
     gboolean network; /* inside the sandbox */
     GStrv readable;   /* further folders to show inside the sandbox */

@@ -87,7 +87,7 @@ REQUEST=.git/perfbisect-spool/request
 
 @test "a backup is private, restores, and overwrites nothing" {
     set_cost 1200
-    perfbisect run HEAD~1..HEAD
+    perfbisect run HEAD~1..HEAD --no-explain
     perfbisect backup ../copy.db
     [ "$(stat -c %a ../copy.db)" = 600 ]
     run -2 perfbisect backup "$PERFBISECT_HOME/perfbisect.db"
@@ -101,7 +101,7 @@ REQUEST=.git/perfbisect-spool/request
 @test "CSV keeps formulas and quotes as text" {
     write_config "'=1+\"2\",x': {run: bash bench.sh cost, pattern: 'cost: (\d+)'}"
     set_cost 1200
-    perfbisect run HEAD~1..HEAD
+    perfbisect run HEAD~1..HEAD --no-explain
     perfbisect export samples --csv >../samples.csv
     [ "$(sqlite3 :memory: '.import --csv ../samples.csv t' 'SELECT DISTINCT benchmark FROM t')" = \
         "'=1+\"2\",x" ]
@@ -109,8 +109,8 @@ REQUEST=.git/perfbisect-spool/request
 
 @test "gc removes results only when asked, and never the current job" {
     set_cost 1200
-    perfbisect run HEAD~1..HEAD
-    perfbisect run HEAD~1..HEAD
+    perfbisect run HEAD~1..HEAD --no-explain
+    perfbisect run HEAD~1..HEAD --no-explain
     perfbisect gc
     [ -z "$(ls "$PERFBISECT_HOME/cache/builds")" ]
     sql_is 'SELECT count(DISTINCT job) FROM sample' 2

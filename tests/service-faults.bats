@@ -6,7 +6,7 @@ load service
 
 setup() {
     service_setup
-    unconfined
+    economize
     DATABASE=$PERFBISECT_HOME/perfbisect.db
 }
 
@@ -150,7 +150,7 @@ all_refuse() {
 daemon=\$(cat '$BATS_TEST_TMPDIR/pid') && sleep 0.5 && kill -0 \$daemon && cat >>'$NOTIFIED'
 EOF
     echo "notify: {command: sh $BATS_TEST_TMPDIR/notify}" >"$PERFBISECT_HOME/daemon.yml"
-    if [ -n "${CHECK_FULL:-}" ]; then kills=100; else unconfined; fi
+    if [ -n "${CHECK_FULL:-}" ]; then kills=100; else economize; fi
     perfbisect hook install
     rows() { sql "SELECT 'job', id FROM job; SELECT job, pair, side, taken FROM sample"; }
     culprits=() cost=1000

@@ -86,7 +86,7 @@ keeps_its_promises() {
 
 @test "without bubblewrap nothing runs, until the operator says so" {
     set_cost 1200
-    perfbisect run HEAD~1..HEAD --queue
+    perfbisect run HEAD~1..HEAD --no-explain --queue
     mkdir "$BATS_TEST_TMPDIR/bin"
     printf '#!/bin/sh\necho no namespaces >&2; exit 1\n' >"$BATS_TEST_TMPDIR/bin/bwrap"
     chmod +x "$BATS_TEST_TMPDIR/bin/bwrap"

@@ -7,7 +7,7 @@ load slurm
 setup() {
     service_setup
     start_cluster "$BATS_TEST_TMPDIR/slurm" 2
-    unconfined
+    economize
     echo 'slurm: {partition: bench, nodes: 2, build-cpus: 2}' >>"$PERFBISECT_HOME/daemon.yml"
     # Each run notes its node, which the supervisor's parent knows, and waits at the gate.
     RUNS=$BATS_TEST_TMPDIR/runs GATE=$BATS_TEST_TMPDIR/gate

@@ -3,10 +3,10 @@
 
 load service
 
-# The sandbox triples the cost of these tiny runs, so only the first test keeps it.
+# Only the first test has the default settings.
 setup() {
     service_setup
-    ((BATS_TEST_NUMBER == 1)) || unconfined
+    [[ $BATS_TEST_DESCRIPTION == "a push to a bare"* ]] || economize
 }
 
 teardown() { service_teardown; }
@@ -36,6 +36,8 @@ slow_among_harmless() {
     settle
     [ "$(regressions)" = "open $culprit" ]
     [ "$(jq -r .regression.culprit "$NOTIFIED")" = "$culprit" ]
+    api regressions/1 | jq -e .job >../job
+    api "jobs/$(<../job)/report" | jq -e '.changes[0].explanation'
     [[ $(jq -r .text "$NOTIFIED") == *"loop got worse by"*"Check &lt;!channel&gt; &amp; more"* ]]
 
     harmless 1
@@ -245,6 +247,7 @@ slow_among_harmless() {
 repositories: file://$PWD
 poll: 1s
 sandbox: false
+explain: false
 notify: {webhook: 'http://127.0.0.1:$(cat ../port)/secret-path', fixed: true}
 EOF
     no_proxy=127.0.0.1 start_daemon

@@ -116,8 +116,9 @@ regressions() {
     api regressions | jq -r '[.regressions[] | "\(.state) \(.changes[0].commits[0])"] | join(" ")'
 }
 
-unconfined() {
-    echo 'sandbox: false' >>"$PERFBISECT_HOME/daemon.yml"
+# The sandbox triples the cost of these tiny runs, and an explanation takes seconds.
+economize() {
+    printf '%s\n' 'sandbox: false' 'explain: false' >>"$PERFBISECT_HOME/daemon.yml"
 }
 
 logged() {

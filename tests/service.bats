@@ -3,7 +3,7 @@
 
 load service
 
-setup() { service_setup && unconfined; }
+setup() { service_setup && economize; }
 teardown() { service_teardown; }
 
 # Queues a bisection whose benchmark never ends, and prints its id.
@@ -16,7 +16,7 @@ queue_endless() {
     harmless 4
     culprit=$(set_cost 1200)
     harmless 3
-    perfbisect run HEAD~8..HEAD --queue
+    perfbisect run HEAD~8..HEAD --no-explain --queue
     start_daemon
     wait_until job_is 1 "done"
     [ "$(api jobs/1/report | jq -r '.changes[0].commits[0]')" = "$culprit" ]
@@ -29,7 +29,7 @@ queue_endless() {
     id=$(queue_endless)
     wait_until job_is "$id" running
     perfbisect reset
-    perfbisect run HEAD~1..HEAD --queue
+    perfbisect run HEAD~1..HEAD --no-explain --queue
     wait_until job_is $((id + 1)) "done"
     job_is "$id" cancelled
 }
@@ -54,7 +54,7 @@ queue_endless() {
     sql "UPDATE job SET priority = -30 WHERE id = $slow"
     wait_until job_is "$slow" running
     request='{"project": 1, "kind": "bisect", "older": "main~1", "newer": "main"}'
-    perfbisect run HEAD~1..HEAD --queue
+    perfbisect run HEAD~1..HEAD --no-explain --queue
     wait_until job_is $((slow + 1)) "done"
     wait_until job_is "$slow" running
 
