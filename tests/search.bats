@@ -115,3 +115,13 @@ EOF
     blames c2
     [ "$(field '.changes[0].ratio > 2.2')" = true ]
 }
+
+@test "bench/peers has git bisect and perfbisect name the same commit" {
+    [ "${CHECK_FULL-}" ] || skip "hyperfine takes seconds a commit"
+    script_history "sleep "{0.3,0.3,1}
+    for options in "--tools perfbisect,git-bisect" "--tools perfbisect --first"; do
+        # shellcheck disable=SC2086
+        run "$BATS_TEST_DIRNAME/../bench/peers" $options . c1..c3 true "sh bench.sh"
+        [ "$(awk '{ print $3 }' <<< "$output" | uniq)" = "$(id_of c3)" ]
+    done
+}
