@@ -29,8 +29,10 @@
 
 /* Measurements are averaged over the offsets once those scatter by this share of the gap. */
 #define MISLEADING_SCATTER 0.2
-/* Once there is a culprit, showing that another commit only moves code is worth this long. */
+/* Once there is a culprit, showing that another commit only moves code is worth this long. It
+ * is not begun unless that is enough for a noisy machine's pairs. */
 #define BYSTANDER_SECONDS 30
+#define BYSTANDER_PAIRS 100
 
 /* A probe starts with this share of the pairs that it is expected to need. */
 #define FIRST_BATCH_SHARE 0.2
@@ -236,9 +238,10 @@ static void account(const Search *search, const Settled *culprit, SearchStep *st
         CLAMP(mean_build_seconds(search) / pair_seconds(search) / 2, least_effort, most_effort);
     if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large)
         effort *= suspicious_effort;
-    if (pairs_on(search, stretch) < effort * (search->averaged ? PAIRED_OFFSETS : 1)) {
+    if (pairs_on(search, stretch) < fmax(effort, search->averaged ? PAIRED_OFFSETS : 1)) {
         step->phase = SEARCH_PHASE_ACCOUNT;
-        requests_pairs(search, stretch, search->averaged, 1, step);
+        requests_pairs(search, stretch, search->averaged, search->averaged ? PAIRED_OFFSETS : 1,
+                       step);
     } else if (gap > least && gap > likely_z * error && search->drift_belief < DRIFT_BELIEF) {
         locate_or_check_gap(search, step);
     }
@@ -304,9 +307,10 @@ static bool needs_averaging(const Search *search, const PairedComparison *ends)
 static void return_to_placement(const Search *search, SearchStep *step)
 {
     const Settled *culprit = largest_culprit(search);
-    const Edge *open =
-        open_placement(search, culprit ? BYSTANDER_SECONDS / pair_seconds(search) : INFINITY);
-    if (open && search->averaged && !(culprit && culprit->censored))
+    double affordable = culprit ? BYSTANDER_SECONDS / pair_seconds(search) : INFINITY;
+    const Edge *open = open_placement(search, affordable);
+    if (open && search->averaged && affordable >= BYSTANDER_PAIRS &&
+        !(culprit && culprit->censored))
         requests_confirmation(search, open->b, step);
 }
 

@@ -2,6 +2,7 @@
 #include "daemon/bisect_builds.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 /* A warm-up is cut short at this many times the ends' runs, and never before the floor. */
@@ -125,6 +126,13 @@ static double child_cpu_seconds(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
 }
 
+/* On such a machine a build seems to need few cores, but none is free for a second. */
+static gboolean machine_is_crowded(void)
+{
+    double load;
+    return getloadavg(&load, 1) == 1 && load > 2 * g_get_num_processors();
+}
+
 /* Learns from a build that had the machine to itself how long one takes, and how many fit. */
 static void learn_cost(Search *search, const Build *build, double cpu_seconds)
 {
@@ -134,7 +142,7 @@ static void learn_cost(Search *search, const Build *build, double cpu_seconds)
     search->build_cores = MAX(cpu_seconds / build->seconds, 1);
     double fit = g_get_num_processors() / search->build_cores + slack;
     if (build->seconds >= AHEAD_BUILD_SECONDS && runner_machines(search->session->runner) == 1)
-        search->machines = (guint)CLAMP(fit, 1, MOST_LOCAL_BUILDS);
+        search->machines = machine_is_crowded() ? 1 : (guint)CLAMP(fit, 1, MOST_LOCAL_BUILDS);
 }
 
 /* Waits for the build of `node`, but does not run it yet. */
@@ -223,7 +231,8 @@ gboolean builds_before_probes(Search *search, GError **error)
      * which pays only for the first probe, since that is no guess. */
     double cores = 1 + (step->phase == SEARCH_PHASE_ENDS ? 1 : round(search->build_cores));
     if (search->parallel || search->machines > 1 || g_get_num_processors() < cores ||
-        search->ahead->len > 0 || search->build_seconds < AHEAD_BUILD_SECONDS)
+        search->ahead->len > 0 || search->build_seconds < AHEAD_BUILD_SECONDS ||
+        machine_is_crowded())
         return TRUE;
     if (step->ahead->len > 0)
         build_ahead(search, g_array_index(step->ahead, guint, 0));

@@ -5,6 +5,7 @@
 #include "daemon/bisect_builds.h"
 #include "daemon/bisect_weights.h"
 #include "model/error.h"
+#include "model/queueing.h"
 #include "runner/explain/hot.h"
 
 #include <math.h>
@@ -41,18 +42,6 @@ SearchRun search_to_run(const Sample *sample, const Figure *wanted)
     return (SearchRun){figure->value, sample->seconds, SEARCH_RUN_OK};
 }
 
-/* A lone thread that waits for a core is waiting for other programs, so that time is left out. It
- * must be known for both runs, or a busy machine would count against one side only. */
-static void leave_out_queueing(const SamplePair *pair, SearchPair *fed)
-{
-    const Figure *a = figures_find(pair->samples[0]->figures, "", "queued-time");
-    const Figure *b = figures_find(pair->samples[1]->figures, "", "queued-time");
-    if (a && b && a->value < fed->a.value && b->value < fed->b.value) {
-        fed->a.value -= a->value;
-        fed->b.value -= b->value;
-    }
-}
-
 static void feed(Search *search, const SamplePair *pair)
 {
     int a = graph_find(search->graph, &pair->commits[0]);
@@ -64,7 +53,8 @@ static void feed(Search *search, const SamplePair *pair)
                       search_to_run(pair->samples[0], search_figure(search)),
                       search_to_run(pair->samples[1], search_figure(search))};
     if (benchmark_is_timed(search->benchmark))
-        leave_out_queueing(pair, &fed);
+        queueing_leave_out(pair->samples[0]->figures, pair->samples[1]->figures, &fed.a.value,
+                           &fed.b.value);
     g_array_append_val(search->pairs, fed);
     search->spent += fed.a.seconds + fed.b.seconds;
 }
@@ -172,17 +162,28 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
     return weigh_commits(search, ends->builds[0], error) ? g_steal_pointer(&search) : NULL;
 }
 
-/* The belief wavers from pair to pair, but a count that people watch should only fall, until the
- * search turns to another culprit. */
-static void count_candidates(Search *search)
+/* As many equally likely commits would leave the same doubt as the belief does. */
+static guint effective_candidates(const Search *search)
 {
     const SearchStep *step = search->step;
-    guint count = step->verdict.remaining->len;
-    if (step->phase == SEARCH_PHASE_CONFIRM)
-        count = MIN(count, 1);
-    gboolean afresh = search->candidates == 0 || step->verdict.changes->len != search->culprits;
-    search->candidates = afresh ? count : MIN(search->candidates, count);
-    search->culprits = step->verdict.changes->len;
+    if (step->phase != SEARCH_PHASE_LOCATE)
+        return MIN(step->verdict.remaining->len,
+                   step->phase == SEARCH_PHASE_CONFIRM ? 1 : G_MAXUINT);
+    double entropy = 0;
+    for (guint i = 0; i < search->graph->count; i++)
+        entropy -= step->belief[i] > 0 ? step->belief[i] * log(step->belief[i]) : 0;
+    return (guint)MAX(2, round(exp(entropy)));
+}
+
+/* The belief wavers from pair to pair, but a count that people watch should only fall, until the
+ * search turns to another suspect or another part of the history. */
+static void count_candidates(Search *search)
+{
+    const guint change_of_mind = 4;
+    guint count = effective_candidates(search);
+    if (count < search->candidates || search->candidates <= 1 ||
+        count > change_of_mind * search->candidates)
+        search->candidates = count;
 }
 
 void search_plan(Search *search, double seconds_left)

@@ -22,7 +22,6 @@ typedef struct {
     guint machines;       /* how many builds are made at once */
     GArray *ahead;        /* of guint: the nodes being built in the background */
     guint candidates;     /* how many are left, for people to watch */
-    guint culprits;       /* how many had been found when those were counted */
     char *unchecked;      /* why a build could not be relinked, or NULL */
     SearchStep *step;     /* what to do next, or the verdict */
 } Search;
