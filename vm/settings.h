@@ -11,6 +11,9 @@
 #ifndef PBVM_TAG_BITS
 #define PBVM_TAG_BITS 32
 #endif
+#if PBVM_TAG_BITS != 8 && PBVM_TAG_BITS != 16 && PBVM_TAG_BITS != 32 && PBVM_TAG_BITS != 64
+#error "TAG_BITS is 8, 16, 32 or 64"
+#endif
 
 /* LOOP_TAG: 1 makes the numeric loop opcode store its variable's tag again on each turn. */
 #ifndef PBVM_LOOP_STORES_TAG

@@ -112,7 +112,7 @@ ALWAYS_INLINE void mark_shape(Shape *shape)
 {
     for (; shape && heap_mark(shape, sizeof(Shape)); shape = shape->parent) {
         mark_string(shape->name);
-        mark_block(shape->names, shape->names ? shape->count * sizeof(String *) : 0);
+        mark_block(shape->names, shape->names ? shape_names_size(shape->names->capacity) : 0);
     }
 }
 

@@ -10,18 +10,26 @@
 #include "vm/runtime/vm.h"
 
 enum {
-    SHAPE_FIELD_LIMIT = 255,
+    SHAPE_FIELD_LIMIT = UINT16_MAX / sizeof(Value), /* an instruction caches a 16-bit offset */
     FIELD_ABSENT = -1,
     FIELD_MAYBE_SPILLED = -2,
 };
 
+/* Names by slot, and after them a hash index of twice as many slot numbers plus one. A line of
+ * shapes shares one, and each shape means only its first `count`: later ones may have been freed.
+ */
+typedef struct ShapeNames {
+    uint32_t used, capacity;
+    String *by_slot[];
+} ShapeNames;
+
 struct Shape {
     Shape *parent;
     String *name;         /* what it adds to its parent; NULL if that is being spilled */
-    String **names;       /* by slot; NULL until shape_names() is called */
+    ShapeNames *names;    /* NULL if it has none */
     int32_t index_offset; /* shape_find() of "__index" */
     uint32_t events;      /* a bit for each Event that a table of this shape may have */
-    uint8_t count;
+    uint16_t count;
     bool is_spilled;
 };
 
@@ -30,10 +38,13 @@ void shapes_init(Vm *vm);
 /* The shape with `name` in a further slot or, for NULL, the spilled twin. */
 Shape *shape_extend(Vm *vm, Shape *shape, String *name);
 
-String **shape_names(Vm *vm, Shape *shape);
-
-/* Walks the shape, and leaves the answer in the field cache. */
+/* Looks in the index, and leaves the answer in the field cache. */
 int64_t shape_search(Vm *vm, const Shape *shape, const String *name);
+
+ALWAYS_INLINE size_t shape_names_size(size_t capacity)
+{
+    return sizeof(ShapeNames) + capacity * (sizeof(String *) + 2 * sizeof(uint16_t));
+}
 
 ALWAYS_INLINE FieldCacheEntry *shape_cache_entry(Vm *vm, const Shape *shape, const String *name)
 {

@@ -222,7 +222,7 @@ static void add_field(Vm *vm, Table *table, String *name, Value value)
         for (size_t i = 0; i < count; i++)
             value_copy(&slots[i], &table->slots[i]);
         table->slots = slots;
-        table->slot_capacity = (uint8_t)capacity;
+        table->slot_capacity = (uint16_t)capacity;
         table->slots_are_inline = false;
     }
     value_store(&table->slots[count], value);
@@ -336,6 +336,7 @@ static size_t next_entry(Hash *hash, size_t index, Value pair[2])
 /* A cursor counts through the array's items, then the slots, then the hash's entries. */
 size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2])
 {
+    (void)vm;
     size_t items = array_items(table);
     while (cursor < items) {
         if (table->array[++cursor].tag != TAG_NIL) {
@@ -347,7 +348,7 @@ size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2])
     size_t first_entry = items + table->shape->count;
     for (; cursor < first_entry; cursor++) {
         if (table->slots[cursor - items].tag != TAG_NIL) {
-            String *name = shape_names(vm, table->shape)[cursor - items];
+            String *name = table->shape->names->by_slot[cursor - items];
             value_store(&pair[0], object_value(name, TAG_STRING));
             value_copy(&pair[1], &table->slots[cursor - items]);
             return cursor + 1;

@@ -20,7 +20,7 @@ struct Table {
     Value *array;
     Hash *hash;
     uint32_t array_size; /* counts array[0]; 0 if there is no array */
-    uint8_t slot_capacity;
+    uint16_t slot_capacity;
     bool slots_are_inline;
     bool is_finalizable;
 };
@@ -30,7 +30,7 @@ ALWAYS_INLINE void table_init(Table *table, Shape *shape, unsigned slot_capacity
 {
     *table = (Table){.shape = shape,
                      .slots = (Value *)(table + 1),
-                     .slot_capacity = (uint8_t)slot_capacity,
+                     .slot_capacity = (uint16_t)slot_capacity,
                      .slots_are_inline = true};
 }
 

@@ -77,9 +77,9 @@ end
 do -- A key that was computed before any code named it, and more names than a layout holds.
   local t, stores, loads = { ["not" .. "yet" .. 1] = 1 }, {}, {}
   expect(load "local t = ... t.notyet1 = t.notyet1 + 1 return t.notyet1" (t), count(t))(2, 1)
-  for i = 1, 300 do stores[i], loads[i] = ("t.name%d = %d"):format(i, i), "t.name" .. i end
+  for i = 1, 4200 do stores[i], loads[i] = ("t.name%d = %d"):format(i, i), "t.name" .. i end
   local sum = load(("local t = ... %s return %s"):format(table.concat(stores, " "), table.concat(loads, " + ")))
-  expect(sum(t), sum {}, count(t), t["name" .. 300])(45150, 45150, 301, 300)
+  expect(sum(t), sum {}, count(t), t["name" .. 4200])(8822100, 8822100, 4201, 4200)
   t.__index = function() return "found" end
   expect(setmetatable({}, t).anything)("found")
 end
