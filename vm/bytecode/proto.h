@@ -59,13 +59,18 @@ struct Instruction {
     };
 };
 
-/* What METHOD found last time: receivers of `shape` lack the name, and their __index table has
- * it at byte `offset` of its slots if it is of shape `holder`. */
+enum {
+    METHOD_CHAIN_LIMIT = 3
+};
+
+/* Where METHOD found its name before: the shapes of a receiver and of its __index tables, of which
+ * only number `depth` has the name, at byte `offset` of its slots. */
 struct MethodCache {
     String *name;
-    Shape *shape;
-    Shape *holder;
-    size_t offset;
+    Shape *shapes[METHOD_CHAIN_LIMIT];
+    uint16_t offset;
+    uint8_t depth;
+    uint8_t misses;
 };
 
 typedef enum NameKind {
@@ -168,7 +173,7 @@ struct Proto {
     bool has_loop;
     bool is_linked;
     bool is_settled; /* `entry` will not change again */
-    int32_t warm_up; /* calls and turns of loops to go until it is optimized */
+    int64_t warm_up; /* calls and turns of loops to go until it is optimized */
     int32_t first_line, last_line;
     uint32_t child_count, name_count;
     Code *source_code; /* as compiled */

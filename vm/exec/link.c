@@ -9,7 +9,7 @@
 enum {
     /* Calls and turns for each instruction, so that a function has run for about as long as it
      * will take to optimize. */
-    WARM_UP_FACTOR = 16
+    WARM_UP_FACTOR = 100
 };
 
 static void warm_loop(Vm *vm);
@@ -102,8 +102,8 @@ static void link_first_call(Vm *vm, Proto *proto)
     proto->is_linked = true;
     if (options->level == '0')
         return;
-    proto->warm_up = options->warm_up >= 0 ? options->warm_up
-                                           : WARM_UP_FACTOR * (int32_t)proto->source_code->count;
+    int64_t by_size = WARM_UP_FACTOR * (int64_t)proto->source_code->count;
+    proto->warm_up = options->warm_up >= 0 ? options->warm_up : by_size;
     if (proto->first_line == 0 && (options->remarks || options->print_after))
         optimize_chunk(vm, proto, link_optimized);
 }

@@ -10,7 +10,8 @@
 #include "vm/runtime/table.h"
 
 enum {
-    QUICK_INDEX_DEPTH = 16 /* a longer chain of __index tables may be a cycle */
+    QUICK_INDEX_DEPTH = 16,  /* a longer chain of __index tables may be a cycle */
+    METHOD_MISS_PERIOD = 128 /* a site that sees many classes would refill its cache in vain */
 };
 
 SLOW_PATH(get_slowly, slow_get)
@@ -147,56 +148,77 @@ ALWAYS_INLINE void store_method(Value *function, const Value *method, Value rece
     value_store(function + FRAME_HEADER, receiver);
 }
 
-/* Remembers a method that the receiver's own __index table has. */
-ALWAYS_INLINE void cache_method(MethodCache *cache, const Table *receiver, const Value *method)
+/* The table that a table inherits from, or NULL. */
+ALWAYS_INLINE const Table *index_table(const Table *table)
 {
-    const Table *holder = index_field(receiver->metatable)->as.table;
-    size_t offset = (uintptr_t)method - (uintptr_t)holder->slots;
-    if (offset < holder->shape->count * sizeof(Value)) {
-        cache->shape = receiver->shape;
-        cache->holder = holder->shape;
-        cache->offset = offset;
+    if (UNLIKELY(!table->metatable) || UNLIKELY(table->metatable->shape->index_offset < 0))
+        return NULL;
+    const Value *index = index_field(table->metatable);
+    if (UNLIKELY(index->tag != TAG_TABLE))
+        return NULL;
+    if (!index->as.table)
+        __builtin_unreachable();
+    return index->as.table;
+}
+
+/* Follows a METHOD that has found its method, and remembers the way. */
+HANDLER(cache_method)
+{
+    MethodCache *cache = pc->k.method;
+    const Table *table = RA[FRAME_HEADER].as.table;
+    for (int depth = 0; table && depth < METHOD_CHAIN_LIMIT; depth++, table = index_table(table)) {
+        int64_t offset = cached_offset(vm, table, cache->name);
+        if (offset == FIELD_MAYBE_SPILLED)
+            break;
+        cache->shapes[depth] = table->shape;
+        if (offset >= 0) {
+            cache->depth = (uint8_t)depth;
+            cache->offset = (uint16_t)offset;
+            NEXT();
+        }
     }
+    cache->shapes[0] = NULL;
+    NEXT();
 }
 
 HANDLER(uncached_METHOD)
 {
     MethodCache *cache = pc->k.method;
+    Value receiver = value_load(RB);
     const Value *method = NULL;
-    if (LIKELY(RB->tag == TAG_TABLE)) {
-        const Table *table = RB->as.table;
+    if (LIKELY(receiver.tag == TAG_TABLE)) {
+        const Table *table = receiver.as.table;
         int64_t offset = cached_offset(vm, table, cache->name);
-        if (offset >= 0) {
+        if (offset >= 0)
             method = value_at(table->slots, (size_t)offset);
-        } else if (offset == FIELD_ABSENT) {
+        else if (offset == FIELD_ABSENT)
             method = find_inherited(vm, table->metatable, cache->name);
-            if ((!cache->shape || cache->shape == table->shape) && method && method != &absent)
-                cache_method(cache, table, method);
-        }
-    } else if (is_string(value_load(RB))) {
+    } else if (is_string(receiver)) {
         method = find_inherited(vm, vm->metatables[TAG_STRING], cache->name);
     }
     if (UNLIKELY(!method || method->tag == TAG_NIL))
         DELEGATE(get_slowly);
-    store_method(RA, method, value_load(RB));
+    store_method(RA, method, receiver);
+    if (receiver.tag == TAG_TABLE && UNLIKELY(cache->misses++ % METHOD_MISS_PERIOD == 0))
+        DELEGATE(cache_method);
     NEXT();
 }
 
 STEP(METHOD, uncached_METHOD)
 {
     const MethodCache *cache = pc->k.method;
-    if (UNLIKELY(RB->tag != TAG_TABLE))
+    if (UNLIKELY(RB->tag != TAG_TABLE) || UNLIKELY(RB->as.table->shape != cache->shapes[0]))
         return false;
-    Table *receiver = RB->as.table;
-    if (UNLIKELY(receiver->shape != cache->shape || !receiver->metatable))
-        return false;
-    const Value *index = index_field(receiver->metatable);
-    if (UNLIKELY(!index || index->tag != TAG_TABLE || index->as.table->shape != cache->holder))
-        return false;
-    const Value *method = value_at(index->as.table->slots, cache->offset);
+    const Table *holder = RB->as.table;
+    for (int depth = 1; depth < METHOD_CHAIN_LIMIT && depth <= cache->depth; depth++) {
+        holder = index_table(holder);
+        if (UNLIKELY(!holder) || UNLIKELY(holder->shape != cache->shapes[depth]))
+            return false;
+    }
+    const Value *method = value_at(holder->slots, cache->offset);
     if (UNLIKELY(method->tag == TAG_NIL))
         return false;
-    store_method(RA, method, table_value(receiver));
+    store_method(RA, method, table_value(RB->as.table));
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "vm/runtime/number.h"
 
 enum {
+    FOLD_ROUNDS = 3,
     JUMP_CHAIN_LIMIT = 8 /* jumps may form a cycle */
 };
 
@@ -104,14 +105,16 @@ static void fold_operands(Instruction *instruction, const Fact *facts)
 
 /* Sends a jump past the branches that it decides. Every path into a loop's head must stay, since
  * what is inferred there has to hold for a frame that arrives by any of them. */
-static void skip_decided(const Body *body, Instruction *jump, const Fact *facts)
+static bool skip_decided(const Body *body, Instruction *jump, const Fact *facts)
 {
+    int first = jump->yes;
     for (int i = 0; i < JUMP_CHAIN_LIMIT && !body->nodes[jump->yes].is_loop_head; i++) {
         int target = facts_decide_branch(&body->nodes[jump->yes].instruction, facts);
         if (target < 0)
-            return;
+            break;
         jump->yes = target;
     }
+    return jump->yes != first;
 }
 
 /* A remainder has the sign of its divisor, so this holds for negative numbers too. */
@@ -126,6 +129,7 @@ static void avoid_division(Instruction *instruction)
 
 static void fold_node(void *data, Body *body, Node *node, const Fact *facts)
 {
+    bool *has_skipped = data;
     Instruction *instruction = &node->instruction;
     if (operands_of(instruction) & SETS_A && facts_make_safe(instruction, facts)) {
         Fact result = facts_give_result(body->proto, instruction, facts);
@@ -136,10 +140,10 @@ static void fold_node(void *data, Body *body, Node *node, const Fact *facts)
         set_constant(instruction, OP_RETURN_K, facts[register_at(instruction->a)]);
     read_originals(instruction, facts);
     fold_operands(instruction, facts);
-    infer_node(data, body, node, facts);
+    infer_node(NULL, body, node, facts);
     avoid_division(instruction);
     if (instruction->op == OP_JUMP)
-        skip_decided(body, instruction, facts);
+        *has_skipped |= skip_decided(body, instruction, facts);
 }
 
 static int32_t final_target(const Body *body, int32_t index)
@@ -174,11 +178,13 @@ static void shorten_jumps(Body *body)
     }
 }
 
-/* The second round sees the paths that the first has kept apart. */
+/* Where a jump now skips a branch, fewer paths meet there, and more may be known. */
 void pass_fold(Session *session, Body *body)
 {
-    for (int round = 0; round < 2; round++) {
-        flow_visit(session, body, fold_node, NULL);
+    bool has_skipped = true;
+    for (int round = 0; round < FOLD_ROUNDS && has_skipped; round++) {
+        has_skipped = false;
+        flow_visit(session, body, fold_node, &has_skipped);
         shorten_jumps(body);
         body_compact(&session->arena, body);
     }

@@ -4,6 +4,8 @@
  * so wherever it may run, the registers below `live` count as read. */
 #include "vm/opt/passes.h"
 
+#include <string.h>
+
 enum {
     WORD_BITS = 64,
     SET_WORDS = (REGISTER_LIMIT + 1) / WORD_BITS
@@ -44,15 +46,10 @@ static uint64_t word_below(int end, int word)
     return bits >= WORD_BITS ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
 }
 
-/* Returns whether `set` grew. */
-static bool set_include(RegisterSet *set, const RegisterSet *other)
+static void set_include(RegisterSet *set, const RegisterSet *other)
 {
-    uint64_t added = 0;
-    for (int i = 0; i < SET_WORDS; i++) {
-        added |= other->words[i] & ~set->words[i];
+    for (int i = 0; i < SET_WORDS; i++)
         set->words[i] |= other->words[i];
-    }
-    return added != 0;
 }
 
 static Demand demand_after(const Body *body, const Demand *before, int index)
@@ -125,44 +122,61 @@ static Demand *find_demands(Arena *arena, const Body *body)
         has_changed = false;
         for (int i = body->count - 1; i >= 0; i--) {
             Demand demand = demand_before(&body->nodes[i], demand_after(body, before, i));
-            has_changed |= set_include(&before[i].needed, &demand.needed);
-            has_changed |= set_include(&before[i].held, &demand.held);
+            /* Only a jump can lead here from a node that this sweep has already seen. */
+            if (body->nodes[i].is_target)
+                has_changed |= memcmp(&before[i], &demand, sizeof demand) != 0;
+            before[i] = demand;
         }
     }
     return before;
+}
+
+static bool is_moved_next(const Node *node)
+{
+    return (operands_of(&node->instruction) & (SETS_A | READS_A | SPANS)) == SETS_A &&
+           node[1].instruction.op == OP_MOVE && !node[1].is_target &&
+           node[1].instruction.b == node->instruction.a;
 }
 
 /* Whether a node computes a value only for the next one to move it. */
 static bool feeds_move(const Body *body, const Demand *before, int index)
 {
     const Node *node = &body->nodes[index];
-    if ((operands_of(&node->instruction) & (SETS_A | READS_A | SPANS)) != SETS_A ||
-        node[1].instruction.op != OP_MOVE || node[1].is_target ||
-        node[1].instruction.b != node->instruction.a)
-        return false;
     Demand after = demand_after(body, before, index + 1);
     int a = register_at(node->instruction.a);
     return !set_has(&after.needed, a) && !set_has(&after.held, a) && !is_dead(&node[1], &after);
 }
 
-void pass_prune(Session *session, Body *body)
+static void remove_dead_stores(Arena *arena, Body *body)
 {
-    const Demand *before = find_demands(&session->arena, body);
-    for (int i = body->count - 1; i >= 0; i--) {
-        Node *node = &body->nodes[i];
+    const Demand *before = find_demands(arena, body);
+    for (int i = 0; i < body->count; i++) {
         Demand after = demand_after(body, before, i);
-        if (is_dead(node, &after))
-            *node = node_jump(node, i + 1);
+        if (is_dead(&body->nodes[i], &after))
+            body->nodes[i] = node_jump(&body->nodes[i], i + 1);
     }
-    body_compact(&session->arena, body);
+    body_compact(arena, body);
+}
 
-    before = find_demands(&session->arena, body);
+static void compute_in_place(Arena *arena, Body *body)
+{
+    const Demand *before = NULL;
     for (int i = body->count - 2; i >= 0; i--) {
         Node *node = &body->nodes[i];
+        if (!is_moved_next(node))
+            continue;
+        before = before ? before : find_demands(arena, body);
         if (feeds_move(body, before, i)) {
             node->instruction.a = node[1].instruction.a;
             node[1] = node_jump(&node[1], i + 2);
         }
     }
-    body_compact(&session->arena, body);
+    if (before)
+        body_compact(arena, body);
+}
+
+void pass_prune(Session *session, Body *body)
+{
+    remove_dead_stores(&session->arena, body);
+    compute_in_place(&session->arena, body);
 }

@@ -198,8 +198,8 @@ static void traverse_instruction(Collector *collector, const Instruction *instru
         MethodCache *cache = instruction->k.method;
         heap_mark(cache, sizeof(MethodCache));
         mark_string(cache->name);
-        mark_shape(cache->shape);
-        mark_shape(cache->holder);
+        for (int i = 0; i < METHOD_CHAIN_LIMIT; i++)
+            mark_shape(cache->shapes[i]);
     }
 }
 
