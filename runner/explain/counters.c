@@ -147,8 +147,11 @@ gboolean counters_report(Evidence *evidence, GError **error)
 {
     const GPtrArray *known = evidence->request->pairs;
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < known->len; i++)
-        add_pair(runs, ((const SamplePair *)known->pdata[i])->samples);
+    for (guint i = 0; i < known->len; i++) {
+        const SamplePair *pair = known->pdata[i];
+        if (!evidence->request->layout || !pair->offset)
+            add_pair(runs, pair->samples);
+    }
     /* Where there are further events to be had, the pairs so far lack them. */
     if ((has_hardware_counters(runs) && has_stall_events()) ||
         (runs->len && !figures_find(run_at(runs, 0, 0), "", "time")))

@@ -23,15 +23,12 @@ static void collect(const Evidence *evidence, int side, gboolean refusals, GPtrA
     }
 }
 
-static void add_function(json_object *finding, const char *remark)
+/* NULL where the remark names none. */
+static char *function_of(const char *remark)
 {
     g_autoptr(GRegex) subject = g_regex_new(SUBJECT, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(subject, remark, 0, &match))
-        return;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    json_set_text(finding, "function", name);
-    json_add_text(json_get(finding, "functions"), name);
+    return g_regex_match(subject, remark, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 void detect_lost_specialization(Evidence *evidence)
@@ -48,19 +45,25 @@ void detect_lost_specialization(Evidence *evidence)
     if (lost->len <= gained->len || moved < LEAST_MOVED)
         return;
 
-    g_autofree char *summary = g_strdup_printf(
-        "A specialization is %s: only the %s build remarks \"%s\".",
-        finding_pick(evidence, "lost", "regained"),
-        (refusals ? evidence->slow : evidence->fast) ? "later" : "earlier", (char *)lost->pdata[0]);
-    g_autofree char *support =
+    g_autofree char *function = function_of(lost->pdata[0]);
+    g_autofree char *summary =
+        g_strdup_printf("A specialization%s%s is %s.", function ? " of " : "",
+                        function ? function : "", finding_pick(evidence, "lost", "regained"));
+    g_autofree char *heat =
         isnan(moved)
             ? g_strdup("Only an op-profile command could show that this code is hot.")
             : g_strdup_printf("%.0f%% of the operations that ran differ too.", 100 * moved);
+    g_autofree char *support =
+        g_strdup_printf("Only the %s build remarks \"%s\". %s",
+                        (refusals ? evidence->slow : evidence->fast) ? "later" : "earlier",
+                        (char *)lost->pdata[0], heat);
     Strength strength = moved >= STRONG_MOVED ? STRENGTH_STRONG : STRENGTH_MODERATE;
     json_object *finding = finding_add(evidence, &(Finding){.kind = "lost-specialization",
                                                             .share = NAN,
                                                             .strength = strength,
                                                             .summary = summary,
                                                             .support = support});
-    add_function(finding, lost->pdata[0]);
+    json_set_text(finding, "function", function);
+    if (function)
+        json_add_text(json_get(finding, "functions"), function);
 }
