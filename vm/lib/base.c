@@ -5,6 +5,7 @@
 #include "vm/runtime/debug_info.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 
 static int base_print(Vm *vm)
@@ -16,7 +17,9 @@ static int base_print(Vm *vm)
         fwrite(text->text, 1, text->length, stdout);
     }
     putchar('\n');
-    fflush(stdout); /* whoever reads a pipe may be waiting for this line */
+    /* Whoever reads a pipe may be waiting for this line. */
+    if (fflush(stdout) != 0)
+        error_blame_caller(vm, "cannot write the output: %s", strerror(errno));
     return 0;
 }
 
