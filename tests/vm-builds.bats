@@ -36,11 +36,11 @@ faults() {
     objdump -d --no-show-raw-insn "$@" | awk '
         />:$/ { name = substr($2, 2, length($2) - 3); sub(/\.cold$/, "", name); seen[name]; next }
         $2 ~ /^ret/ { returns[name] }
-        $2 ~ /^jmp/ || $3 ~ /^jmp/ { jumps[name] }
+        $2 ~ /^(jmp|ud2)/ || $3 ~ /^jmp/ { jumps[name] } # a stub that never runs is a trap
         $2 ~ /^(push|call)/ || /%rsp/ { framed[name] }
         END {
             for (name in seen) {
-                if (name ~ /^(handle_return_to_c|shortcut_attach|op_AWAIT)$/) continue
+                if (name ~ /^(handle_return_to_c|shortcut_attach)$/) continue
                 if (name in returns || !(name in jumps)) print name, "does not end in a jump"
                 if (name in framed && name ~ /^op_/ && name !~ /POW|(MOD|IDIV)(_K)?_(F|MIX)/)
                     print name, "has a stack frame"
