@@ -137,6 +137,10 @@ static gboolean file_finding(Harvest *harvest, const Finding *finding, GError **
     change.series = json_int(json_at(series, 0), "id");
     if (worse && !harvest->expected && !suspicions_undone(store, &change, &change.fixed, error))
         return FALSE;
+    /* Somebody may have bisected what the daemon could not. */
+    if (worse && !change.fixed && finding->step && !harvest->waiting &&
+        !store_regression_around(store, &change, &harvest->waiting, error))
+        return FALSE;
     if (worse && !change.fixed && !file_slowdown(harvest, finding, &change.regression, error))
         return FALSE;
     for (size_t i = 0; i < json_length(series); i++) {

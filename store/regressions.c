@@ -6,8 +6,12 @@
 
 gboolean store_add_change(Store *store, const Change *change, GError **error)
 {
-    return store_run(store, error, "DELETE FROM change WHERE series = ? AND newer = ? AND kind = ?",
-                     "iis", change->series, change->newer, change->kind) &&
+    return store_run(store, error,
+                     "DELETE FROM change WHERE series = ?1 AND kind = ?2 AND (newer = ?4"
+                     " OR ?5 AND NOT bisected AND older <= ?3 AND newer > ?4"
+                     " AND coalesce(regression, ?6) = ?6)",
+                     "isiini", change->series, change->kind, change->older, change->newer,
+                     change->bisected, change->regression) &&
            store_run(store, error,
                      "INSERT INTO change (series, older, newer, kind, ratio, job, regression,"
                      " bisected, fixed) VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0), ?, ?)",
@@ -105,6 +109,15 @@ gboolean store_regression_awaiting(Store *store, gint64 job, gint64 *id, GError 
 {
     return store_get(store, id, error,
                      "SELECT id FROM regression WHERE job = ? AND culprit IS NULL", "i", job);
+}
+
+gboolean store_regression_around(Store *store, const Change *change, gint64 *id, GError **error)
+{
+    return store_get(store, id, error,
+                     "SELECT regression FROM change JOIN regression ON regression.id = regression"
+                     " WHERE series = ? AND change.older <= ? AND change.newer >= ?"
+                     " AND NOT bisected AND NOT fixed AND culprit IS NULL",
+                     "iii", change->series, change->older, change->newer);
 }
 
 json_object *store_regression(Store *store, gint64 id, GError **error)

@@ -14,7 +14,8 @@ typedef struct {
     gboolean bisected, fixed;
 } Change;
 
-/* Replaces one of the same kind that ends at the same position. */
+/* Replaces one of the same kind that ends at the same position or, if this one was bisected, that
+ * it narrows. */
 gboolean store_add_change(Store *store, const Change *change, GError **error);
 /* Whether a change other than one of layout has been noted anywhere in older..newer. */
 gboolean store_change_is_known(Store *store, const Change *change, gboolean *known, GError **error);
@@ -52,6 +53,8 @@ gboolean store_regression_by_culprit(Store *store, gint64 project, const CommitI
                                      gint64 *id, GError **error);
 /* The one that waits for the bisection `job`. */
 gboolean store_regression_awaiting(Store *store, gint64 job, gint64 *id, GError **error);
+/* The one without a culprit whose range holds `change`. */
+gboolean store_regression_around(Store *store, const Change *change, gint64 *id, GError **error);
 /* An object with its columns, and with its project's "project" (name), "web_url" and "branch". */
 json_object *store_regression(Store *store, gint64 id, GError **error);
 gboolean store_remove_regression(Store *store, gint64 id, GError **error);

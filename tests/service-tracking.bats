@@ -110,6 +110,22 @@ slow_among_harmless() {
     sql_is "SELECT count(*) FROM job WHERE kind = 'bisect'" 1
 }
 
+@test "a person's bisection names the culprit of a regression that had only its range" {
+    perfbisect track
+    harmless 1
+    culprit=$(set_cost 1200)
+    harmless 1
+    perfbisect track
+    sql "UPDATE job SET config = json_set(config, '$.budget', 1e-5) WHERE kind = 'bisect'"
+    watch
+    [ "$(regressions)" = "open null" ]
+    [[ $(jq -r .summary "$NOTIFIED") == *"somewhere in"* ]]
+    api jobs -d '{"project": 1, "kind": "bisect", "older": "main~3", "newer": "main"}'
+    settle
+    [ "$(regressions)" = "open $culprit" ]
+    sql_is 'SELECT older, newer FROM change' '2|3'
+}
+
 @test "small steps that add up are caught" {
     watch
     for cost in 1010 1020 1040; do
