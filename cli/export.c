@@ -2,48 +2,88 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "model/error.h"
+#include "model/json.h"
 #include "model/text.h"
 #include "store/upkeep.h"
 
 #include <stdio.h>
 
-static void print_json_row(json_object *row, void *data)
+/* Nearly all text is ids and names, which need no escaping in either format. */
+static gboolean is_plain(const char *text)
 {
-    gint64 *count = data;
-    printf("%s\n%s", (*count)++ ? "," : "", json_dump(row));
+    for (const char *at = text; *at; at++)
+        if (!g_ascii_isprint(*at) || *at == '"' || *at == '\\')
+            return FALSE;
+    return TRUE;
 }
 
-/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
+static void print_quoted(const char *text)
+{
+    putchar('"');
+    fputs(text, stdout);
+    putchar('"');
+}
+
+static void print_json_text(const char *text)
+{
+    if (is_plain(text)) {
+        print_quoted(text);
+        return;
+    }
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(json_object) string = json_object_new_string(valid);
+    fputs(json_dump(string), stdout);
+}
+
+static void print_json_row(const Cell *cells, int count, void *data)
+{
+    gint64 *rows = data;
+    fputs((*rows)++ ? ",\n" : "\n", stdout);
+    for (int i = 0; i < count; i++) {
+        putchar(i ? ',' : '{');
+        print_quoted(cells[i].column);
+        putchar(':');
+        if (cells[i].number || !cells[i].value)
+            fputs(cells[i].value ? cells[i].value : "null", stdout);
+        else
+            print_json_text(cells[i].value);
+    }
+    putchar('}');
+}
+
+/* A spreadsheet would run such text, so it gets an apostrophe. */
+static gboolean is_formula(const char *text)
+{
+    return *text && strchr("=+-@\t\n", *text);
+}
+
 static void print_csv_text(const char *text)
 {
+    if (is_plain(text) && !is_formula(text)) {
+        print_quoted(text);
+        return;
+    }
     g_autofree char *printable = text_printable(text);
     g_autoptr(GString) cell = g_string_new(printable);
     g_string_replace(cell, "\"", "\"\"", 0);
-    printf("\"%s%s\"", *printable && strchr("=+-@\t\n", *printable) ? "'" : "", cell->str);
+    if (is_formula(printable))
+        g_string_prepend_c(cell, '\'');
+    print_quoted(cell->str);
 }
 
-static void print_csv_line(json_object *row, gboolean heading)
+static void print_csv_row(const Cell *cells, int count, void *data)
 {
-    const char *separator = "";
-    json_object_object_foreach (row, key, value) {
-        fputs(separator, stdout);
-        separator = ",";
-        if (heading)
-            fputs(key, stdout);
-        else if (json_object_is_type(value, json_type_string))
-            print_csv_text(json_object_get_string(value));
-        else if (value)
-            fputs(json_dump(value), stdout);
+    gint64 *rows = data;
+    for (int i = 0; *rows == 0 && i < count; i++)
+        printf("%s%c", cells[i].column, i + 1 < count ? ',' : '\n');
+    ++*rows;
+    for (int i = 0; i < count; i++) {
+        if (cells[i].value && cells[i].number)
+            fputs(cells[i].value, stdout);
+        else if (cells[i].value)
+            print_csv_text(cells[i].value);
+        putchar(i + 1 < count ? ',' : '\n');
     }
-    putchar('\n');
-}
-
-static void print_csv_row(json_object *row, void *data)
-{
-    gint64 *count = data;
-    if ((*count)++ == 0)
-        print_csv_line(row, TRUE);
-    print_csv_line(row, FALSE);
 }
 
 /* `only` is NULL for all tables. */

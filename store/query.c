@@ -104,6 +104,22 @@ gboolean query_check(const Query *query, GError **error)
     return !query->error;
 }
 
+int query_columns(Query *query)
+{
+    return query->statement ? sqlite3_column_count(query->statement) : 0;
+}
+
+const char *query_name(Query *query, int column)
+{
+    return sqlite3_column_name(query->statement, column);
+}
+
+gboolean query_is_number(Query *query, int column)
+{
+    int type = sqlite3_column_type(query->statement, column);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
 gboolean query_is_null(Query *query, int column)
 {
     return sqlite3_column_type(query->statement, column) == SQLITE_NULL;
@@ -138,11 +154,11 @@ int query_enum(Query *query, int column, const char *const *names)
     return 0;
 }
 
-json_object *query_row(Query *query, gboolean nulls)
+static json_object *read_row(Query *query)
 {
     json_object *row = json_object_new_object();
-    for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
-        const char *name = sqlite3_column_name(query->statement, i);
+    for (int i = 0; i < query_columns(query); i++) {
+        const char *name = query_name(query, i);
         int type = sqlite3_column_type(query->statement, i);
         if (type == SQLITE_INTEGER)
             json_set_int(row, name, query_int(query, i));
@@ -150,8 +166,6 @@ json_object *query_row(Query *query, gboolean nulls)
             json_set_number(row, name, query_double(query, i));
         else if (type != SQLITE_NULL)
             json_set_text(row, name, query_text(query, i));
-        else if (nulls)
-            json_object_object_add(row, name, NULL);
     }
     return row;
 }
@@ -160,7 +174,7 @@ json_object *query_rows(Query *query, GError **error)
 {
     g_autoptr(json_object) rows = json_object_new_array();
     while (query_next(query))
-        json_object_array_add(rows, query_row(query, FALSE));
+        json_object_array_add(rows, read_row(query));
     return query_check(query, error) ? g_steal_pointer(&rows) : NULL;
 }
 

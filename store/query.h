@@ -37,6 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
 
 gboolean query_next(Query *query);
 gboolean query_check(const Query *query, GError **error);
+int query_columns(Query *query);
+const char *query_name(Query *query, int column);
+gboolean query_is_number(Query *query, int column);
 gboolean query_is_null(Query *query, int column);
 gint64 query_int(Query *query, int column);
 double query_double(Query *query, int column);
@@ -46,9 +49,7 @@ const char *query_text(Query *query, int column);
 json_object *query_json(Query *query, int column);
 /* The index of the column's text in NULL-terminated `names`; 0 where it is not there. */
 int query_enum(Query *query, int column, const char *const *names);
-/* The row as an object, keyed by column name. */
-json_object *query_row(Query *query, gboolean nulls);
-/* The remaining rows as such objects, without their NULLs. */
+/* The remaining rows as objects, keyed by column name and without their NULLs. */
 json_object *query_rows(Query *query, GError **error);
 
 /* Runs a statement to its end. */

@@ -4,6 +4,8 @@
 #include "model/error.h"
 #include "store/query.h"
 
+#include <math.h>
+
 /* Few enough that a running job never waits long for the write lock. */
 #define JOBS_A_TRANSACTION 50
 #define READERS_MILLISECONDS 500
@@ -72,9 +74,16 @@ static const char *const export_queries[] = {
 gboolean store_export(Store *store, int table, ExportSink *sink, void *data, GError **error)
 {
     g_autoptr(Query) query = query_new(store, export_queries[table], "");
+    int count = query_columns(query);
+    g_autofree Cell *cells = g_new(Cell, count);
     while (query_next(query)) {
-        g_autoptr(json_object) row = query_row(query, TRUE);
-        sink(row, data);
+        for (int i = 0; i < count; i++) {
+            gboolean number = query_is_number(query, i);
+            cells[i] = (Cell){query_name(query, i),
+                              number && isinf(query_double(query, i)) ? NULL : query_text(query, i),
+                              number};
+        }
+        sink(cells, count, data);
     }
     return query_check(query, error);
 }

@@ -1,7 +1,6 @@
 /* The database as a whole: copying it, reading it out, and removing what is old. */
 #pragma once
 
-#include "model/json.h"
 #include "store/store.h"
 
 /* Writes a consistent copy into the empty file `path`, while others carry on. */
@@ -11,8 +10,14 @@ gboolean store_verify(Store *store, GError **error);
 
 /* What can be exported. NULL-terminated. */
 extern const char *const store_exports[];
-/* Gets each row as an object of numbers, text and nulls, always with the same keys. */
-typedef void ExportSink(json_object *row, void *data);
+typedef struct {
+    const char *column;
+    const char *value; /* NULL for none */
+    gboolean number;
+} Cell;
+
+/* Gets each row, always with the same columns. */
+typedef void ExportSink(const Cell *cells, int count, void *data);
 /* `table` is an index into store_exports. Nothing private to a user, such as their environment, is
  * among the rows. */
 gboolean store_export(Store *store, int table, ExportSink *sink, void *data, GError **error);

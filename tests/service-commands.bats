@@ -98,13 +98,14 @@ REQUEST=.git/perfbisect-spool/request
     jq -e '.jobs[0].verdict == "found" and (.samples | any(.metric == "printed"))' ../before.json
 }
 
-@test "CSV keeps formulas and quotes as text" {
+@test "exports keep formulas and quotes as text" {
     write_config "'=1+\"2\",x': {run: bash bench.sh cost, pattern: 'cost: (\d+)'}"
     set_cost 1200
     perfbisect run HEAD~1..HEAD --no-explain
     perfbisect export samples --csv >../samples.csv
     [ "$(sqlite3 :memory: '.import --csv ../samples.csv t' 'SELECT DISTINCT benchmark FROM t')" = \
         "'=1+\"2\",x" ]
+    [ "$(perfbisect export samples | jq -r '.samples[0].benchmark')" = '=1+"2",x' ]
 }
 
 @test "gc removes results only when asked, and never the current job" {
