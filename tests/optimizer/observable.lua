@@ -27,7 +27,14 @@ do -- A store that only the collector reads still happens.
       if is_gone then return true end
     end
   end
-  assert(release() == nil and keep() and overwrite())
+  local probe = setmetatable({}, { __index = function() collectgarbage() return weak[1] end })
+  local function release_before_metamethod()
+    local object = {}
+    weak[1] = object
+    object = nil
+    return probe.anything
+  end
+  assert(release() == nil and keep() and overwrite() and release_before_metamethod() == nil)
 end
 
 do -- A function that can fail keeps its frame, and the names of its variables.
@@ -106,6 +113,19 @@ do -- Frames that wait in a loop, each with its own types, go on correctly once 
     assert(whole == 1 << turn and fractional == 2 ^ (turn - 1) and converted == whole)
     assert(math.type(whole) == "integer" and math.type(fractional) == "float")
   end
+end
+
+do -- The head of a loop is right for a frame that arrives in any turn, not only the first.
+  local function count_turns()
+    local is_later, later, all = false, 0, 0
+    ::head::
+    if is_later then later = later + 1 end
+    all = all + 1
+    if all == 20 then return later end
+    is_later = true
+    goto head
+  end
+  assert(count_turns() == 19)
 end
 
 do -- A guard lets other types through to the generic body.
