@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -89,8 +90,31 @@ static void unpack_environment(void)
     *kept = NULL;
 }
 
+/* What the scheduler knows of a process's first thread. Zero where the kernel does not tell. */
+typedef struct {
+    double running, queued;
+} Schedule;
+
+static Schedule schedule_of(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/schedstat", process);
+    double running = 0, queued = 0;
+    FILE *file = fopen(path, "re");
+    bool known = file && fscanf(file, "%lf %lf", &running, &queued) == 2;
+    if (file)
+        fclose(file);
+    return known ? (Schedule){running / 1e9, queued / 1e9} : (Schedule){0};
+}
+
+/* The command notes these itself, since we may have to wait for a core before we release it. */
+typedef struct {
+    double time;
+    Schedule schedule;
+} Start;
+
 /* Gets ready, says so on `gate`, and becomes the command once the answer comes. */
-_Noreturn static void become_command(const Options *options, int gate)
+_Noreturn static void become_command(const Options *options, int gate, Start *start)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
@@ -110,26 +134,12 @@ _Noreturn static void become_command(const Options *options, int gate)
     if (input < 0 || fcntl(input, F_SETFL, 0) < 0 || dup2(input, STDIN_FILENO) < 0)
         give_up(options->input);
     char byte = 0;
-    if (write(gate, &byte, 1) == 1 && read(gate, &byte, 1) == 1)
+    if (write(gate, &byte, 1) == 1 && read(gate, &byte, 1) == 1) {
+        start->schedule = schedule_of(getpid());
+        start->time = now();
         execvp(options->command[0], options->command);
+    }
     give_up(options->command[0]);
-}
-
-/* What the scheduler knows of a process's first thread. Zero where the kernel does not tell. */
-typedef struct {
-    double running, queued;
-} Schedule;
-
-static Schedule schedule_of(pid_t process)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/schedstat", process);
-    double running = 0, queued = 0;
-    FILE *file = fopen(path, "re");
-    bool known = file && fscanf(file, "%lf %lf", &running, &queued) == 2;
-    if (file)
-        fclose(file);
-    return known ? (Schedule){running / 1e9, queued / 1e9} : (Schedule){0};
 }
 
 /* Reaps the orphans that have ended, but not `child`, whose schedule would go with it. */
@@ -144,8 +154,10 @@ static bool has_ended(pid_t child)
     }
 }
 
-/* Waits for `child` or the limit. False if we are told to stop, or our parent is gone. */
-static bool watch(const Options *options, pid_t child, int signals, double start, Outcome *outcome)
+/* Waits for `child` or the limit. False if we are told to stop, or our parent is gone. Sets `*own`
+ * to our schedule before the last wait. */
+static bool watch(const Options *options, pid_t child, int signals, double start, Schedule *own,
+                  Outcome *outcome)
 {
     for (int sightings = 0;;) {
         double wait = start + options->limit - now();
@@ -158,6 +170,7 @@ static bool watch(const Options *options, pid_t child, int signals, double start
         }
         struct pollfd fds[] = {{signals, POLLIN, 0}, {OUTCOME_FD, POLLIN, 0}};
         time_t whole = (time_t)wait;
+        *own = schedule_of(getpid());
         ppoll(fds, 2, &(struct timespec){whole, (long)((wait - (double)whole) * 1e9)}, NULL);
         struct signalfd_siginfo received;
         if (fds[1].revents ||
@@ -200,14 +213,16 @@ int main(int argc, char **argv)
     fcntl(OUTCOME_FD, F_SETFD, FD_CLOEXEC);
     fcntl(OUTCOME_HELD_FD, F_SETFD, FD_CLOEXEC);
     int signals = catch_signals(), gate[2];
-    if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
+    Start *start =
+        mmap(NULL, sizeof *start, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (signals < 0 || start == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
         err(2, "cannot supervise");
     pid_t child = fork();
     if (child < 0)
         err(2, "cannot start a process");
     if (child == 0)
-        become_command(&options, gate[1]);
+        become_command(&options, gate[1], start);
     close(gate[1]);
 
     /* The command must not be able to take us over and forge its outcome. */
@@ -216,11 +231,12 @@ int main(int argc, char **argv)
     if (read(gate[0], &byte, 1) == 1)
         counters_open(options.counters, options.counter_count, child);
     Outcome outcome = {0};
-    Schedule before = schedule_of(child);
-    double start = now();
+    Schedule own = {0};
+    start->time = now();
     send(gate[0], "", 1, MSG_NOSIGNAL);
-    bool finished = watch(&options, child, signals, start, &outcome);
-    outcome.wall_seconds = now() - start;
+    bool finished = watch(&options, child, signals, now(), &own, &outcome);
+    outcome.wall_seconds = now() - start->time;
+    double own_queued = schedule_of(getpid()).queued - own.queued;
     Schedule after = schedule_of(child);
 
     kill(-child, SIGKILL);
@@ -229,6 +245,9 @@ int main(int argc, char **argv)
     descendants_end();
     read_usage(&options, &outcome);
     outcome.alone = after.running > ALONE_SHARE * (outcome.user_seconds + outcome.system_seconds);
-    outcome.queued_seconds = after.queued - before.queued;
+    /* Our own wait for a core, once the command had ended, is in its wall time too. */
+    double queued = after.queued - start->schedule.queued + own_queued;
+    double idle = outcome.wall_seconds - (after.running - start->schedule.running);
+    outcome.queued_seconds = queued < idle ? queued : idle > 0 ? idle : 0;
     return finished && send(OUTCOME_FD, &outcome, sizeof outcome, MSG_NOSIGNAL) > 0 ? 0 : 1;
 }
