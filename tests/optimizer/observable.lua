@@ -125,7 +125,7 @@ do -- The head of a loop is right for a frame that arrives in any turn, not only
     is_later = true
     goto head
   end
-  assert(count_turns() == 19)
+  assert(select(2, pcall(count_turns)) == 19)
 end
 
 do -- A guard lets other types through to the generic body.
