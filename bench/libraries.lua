@@ -151,7 +151,7 @@ local function hashing(name, prepare)
   end)
 end
 hashing("hash.integers", integers)
-hashing("hash.strided", list_of(function(i) return i << 32 | i end))
+hashing("hash.strided", list_of(function(i) return i // 300 << 32 | i % 300 * 1024 end))
 hashing("hash.descending", list_of(function(i, n) return n + 1 - i end))
 hashing("hash.floats", floats)
 hashing("hash.strings", words)

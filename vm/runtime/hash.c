@@ -24,10 +24,8 @@ Hash *hash_new(Vm *vm, size_t count)
     return hash;
 }
 
-HashEntry *hash_find(Hash *hash, Value key)
+HashEntry *hash_find_long_string(Hash *hash, Value key)
 {
-    if (key.tag != TAG_LONG_STRING)
-        return hash_find_identical(hash, key);
     for (uint32_t link = *hash_bucket(hash, string_hash(key.as.string)); link;) {
         HashEntry *entry = &hash->entries[link - 1];
         if (entry->key_tag == TAG_LONG_STRING && string_equals(entry->key.string, key.as.string))
@@ -35,13 +33,4 @@ HashEntry *hash_find(Hash *hash, Value key)
         link = entry->next;
     }
     return NULL;
-}
-
-void hash_add(Hash *hash, Value key, Value value)
-{
-    uint32_t code = is_string(key) ? string_hash(key.as.string) : hash_bits(key.as.integer);
-    uint32_t *bucket = hash_bucket(hash, code);
-    hash->entries[hash->used] =
-        (HashEntry){key.as, value.as, (uint8_t)key.tag, (uint8_t)value.tag, *bucket};
-    *bucket = ++hash->used;
 }

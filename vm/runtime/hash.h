@@ -3,7 +3,7 @@
 #ifndef VM_RUNTIME_HASH_H
 #define VM_RUNTIME_HASH_H
 
-#include "vm/runtime/vm.h"
+#include "vm/runtime/strings.h"
 
 typedef struct HashEntry {
     Payload key, value;
@@ -22,11 +22,7 @@ typedef struct Hash {
 /* Room for at least `count` entries. */
 Hash *hash_new(Vm *vm, size_t count);
 
-/* Keys are normalized: no float with an integer value, and a zero payload for booleans. */
-HashEntry *hash_find(Hash *hash, Value key);
-
-/* Adds a key that is not there to a hash that has room. */
-void hash_add(Hash *hash, Value key, Value value);
+HashEntry *hash_find_long_string(Hash *hash, Value key);
 
 ALWAYS_INLINE size_t hash_size(size_t capacity)
 {
@@ -38,26 +34,47 @@ ALWAYS_INLINE uint32_t *hash_bucket(Hash *hash, uint32_t code)
     return (uint32_t *)(hash->entries + hash->capacity) + (code & (hash->capacity - 1));
 }
 
-/* Fibonacci hashing, after folding in the high half, where floats differ. The lowest four bits are
- * only added, so that consecutive integers share a cache line of buckets. */
-ALWAYS_INLINE uint32_t hash_bits(int64_t payload)
+/* For any key but a long string. Fibonacci hashing scatters blocks of 256 keys, after folding in
+ * the high half, where floats differ. Within a block, neighbouring integers and objects stay
+ * neighbours, which the processor's caches reward. */
+ALWAYS_INLINE uint32_t hash_of_identity(Value key)
 {
-    uint64_t bits = (uint64_t)payload;
-    return (uint32_t)(((bits >> 4 ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) +
-                      (bits & 15));
+    if (key.tag == TAG_STRING)
+        return key.as.string->hash;
+    uint64_t bits =
+        (uint64_t)key.as.integer >> (key.tag >= TAG_TABLE ? __builtin_ctz(HEAP_GRAIN) : 0);
+    uint64_t block = (bits >> 8 ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    uint32_t place = bits & 0xff;
+    return (uint32_t)block + place + place / 16;
 }
 
 /* hash_find() for any key but a long string. */
 ALWAYS_INLINE HashEntry *hash_find_identical(Hash *hash, Value key)
 {
-    uint32_t code = key.tag == TAG_STRING ? key.as.string->hash : hash_bits(key.as.integer);
-    for (uint32_t link = *hash_bucket(hash, code); link;) {
+    for (uint32_t link = *hash_bucket(hash, hash_of_identity(key)); link;) {
         HashEntry *entry = &hash->entries[link - 1];
         if (entry->key.integer == key.as.integer && entry->key_tag == key.tag)
             return entry;
         link = entry->next;
     }
     return NULL;
+}
+
+/* Keys are normalized: no float with an integer value, and a zero payload for booleans. */
+ALWAYS_INLINE HashEntry *hash_find(Hash *hash, Value key)
+{
+    return key.tag == TAG_LONG_STRING ? hash_find_long_string(hash, key)
+                                      : hash_find_identical(hash, key);
+}
+
+/* Adds a key that is not there to a hash that has room. */
+ALWAYS_INLINE void hash_add(Hash *hash, Value key, Value value)
+{
+    uint32_t code = key.tag == TAG_LONG_STRING ? string_hash(key.as.string) : hash_of_identity(key);
+    uint32_t *bucket = hash_bucket(hash, code);
+    hash->entries[hash->used] =
+        (HashEntry){key.as, value.as, (uint8_t)key.tag, (uint8_t)value.tag, *bucket};
+    *bucket = ++hash->used;
 }
 
 ALWAYS_INLINE Value entry_key(const HashEntry *entry)

@@ -172,7 +172,7 @@ static void shrink_array(Vm *vm, Table *table, size_t items, Hash *hash)
 
 /* Divides the keys, with `new_key`, between the array and a new hash. Counting the array is
  * worth its time only for a key that could go there; otherwise the array stays as it is. */
-static void rebuild(Vm *vm, Table *table, Value new_key)
+static NEVER_INLINE void rebuild(Vm *vm, Table *table, Value new_key)
 {
     Census census = {0};
     Hash *old = table->hash;
@@ -180,6 +180,7 @@ static void rebuild(Vm *vm, Table *table, Value new_key)
     for (uint32_t i = 0; old && i < old->used; i++)
         if (old->entries[i].value_tag != TAG_NIL)
             count_key(&census, entry_key(&old->entries[i]));
+    bool has_lost_keys = old && census.keys <= old->used;
     size_t items = array_items(table);
     size_t taken = 0;
     if (could_be_in_array(new_key)) {
@@ -188,7 +189,8 @@ static void rebuild(Vm *vm, Table *table, Value new_key)
     }
     /* Spare room keeps a table whose keys come and go from being rebuilt at every insertion. */
     size_t rest = census.keys - taken;
-    Hash *hash = rest ? hash_new(vm, rest + rest / 4 + (old && taken ? items / 16 : 0)) : NULL;
+    size_t spare = has_lost_keys ? rest / 2 + FIRST_CAPACITY + (taken ? items / 16 : 0) : 0;
+    Hash *hash = rest ? hash_new(vm, rest + spare) : NULL;
     if (items < array_items(table))
         shrink_array(vm, table, items, hash);
     else
