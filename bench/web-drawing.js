@@ -15,7 +15,8 @@ const VIEWS = [
   ["the regressions", "/regressions", ".entries"],
   ["the jobs", "/jobs", ".entries"],
   ["a regression", `/regressions/${regressions[0].id}`, ".sentence"],
-  ["the longest bisection", `/jobs/${regressions[0].job}`, ".probes"],
+  ["the longest bisection", `/jobs/${regressions[0].job}`, ".sentence"],
+  ["the same, with all its pairs", `/jobs/${regressions[0].job}`, ".probes"],
 ];
 
 const browser = await chromium.launch(launchOptions);

@@ -11,6 +11,7 @@ import {
   link,
   muted,
   note,
+  patch,
   prose,
   table,
   toast,
@@ -284,10 +285,17 @@ function furtherCards({ operations = [], remarks = {}, limits = [] }) {
 /** The evidence of one change. It has state, such as a zoom, so it is drawn only when it differs. */
 export class Evidence {
   element = h("div", { class: "part" });
+  samples = h("div", { class: "part" });
   drawn = "";
 
-  /** @param {Change | undefined} change @param {Job | undefined} job which reported it @param {Pair[]} pairs */
-  async show(change, job, pairs) {
+  /** @param {Change | undefined} change @param {Pair[]} pairs */
+  showSamples(change, pairs) {
+    if (change && JSON.stringify(change) === this.drawn)
+      patch(this.samples, samplesCard(change, pairs));
+  }
+
+  /** @param {Change | undefined} change @param {Job | undefined} job which reported it */
+  async show(change, job) {
     const text = JSON.stringify(change ?? null);
     if (text === this.drawn) return;
     const index = change ? (job?.report?.changes?.indexOf(change) ?? -1) : -1;
@@ -299,10 +307,11 @@ export class Evidence {
     const stacks = explanation.profile?.stacks;
     /** @param {Child[]} cards */
     const beside = (...cards) => cards.some(Boolean) && h("div", { class: "columns" }, cards);
+    fill(this.samples, card("Samples", null, note("Loading…")));
     fill(
       this.element,
       findingsCard(change),
-      beside(samplesCard(change, pairs), placementCard(change)),
+      beside(this.samples, placementCard(change)),
       beside(countersCard(explanation), functionsCard(explanation)),
       !!stacks?.length &&
         card("Flame graph", "Callers on top, as wide as the slower side", flameGraph(stacks)),

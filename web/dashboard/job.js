@@ -220,11 +220,13 @@ export async function showJob(page) {
   await page.follow([`job ${page.id}`], async () => {
     /** @type {Job} */
     const job = await get(`/jobs/${page.id}`);
-    log ??= new PairLog(job);
-    const [builds] = await Promise.all([getAll(`/jobs/${job.id}/builds`, "builds"), log.update()]);
+    const own = (log ??= new PairLog(job, page.signal));
     const changes = job.report?.changes ?? [];
     const change = changes[Number(page.query.change)] ?? changes[0];
-    await evidence.show(change, job, log.pairs);
+    const [builds] = await Promise.all([
+      getAll(`/jobs/${job.id}/builds`, "builds"),
+      evidence.show(change, job),
+    ]);
     page.name(`${JOB_NAMES[job.kind]} ${job.id}`);
     patch(top, heading(job), summary(job, change));
     patch(
@@ -233,8 +235,11 @@ export async function showJob(page) {
       resultsCard(job),
       changesCard(page, job.project, changes, change),
     );
-    patch(probes, probesCard(job, log));
-    patch(failures, failuresCard(job, builds, logs, log.pairs));
+    own.update(() => {
+      evidence.showSamples(change, own.pairs);
+      patch(probes, probesCard(job, own));
+      patch(failures, failuresCard(job, builds, logs, own.pairs));
+    });
   });
   return [top, search, evidence.element, failures, probes];
 }

@@ -1,28 +1,43 @@
 // A job's samples: both sides of a change, and the pairs of each probe.
 
 import { get } from "./api.js";
-import { card, code, h, muted, note, svg, table } from "./dom.js";
+import { card, code, h, muted, note, svg, table, toast } from "./dom.js";
 import { count, median, percent, quantity, short } from "./format.js";
 
 /** More dots than this only hide each other. */
 const DOTS = 150;
 const PROBES_SHOWN = 40;
 
-/** Fetches a job's pairs, and later only those that are new. */
+/** Fetches a job's pairs, and later only those that are new. Views do not wait for it. */
 export class PairLog {
   /** @type {Pair[]} */ pairs = [];
   partial = false;
+  queue = Promise.resolve();
+  waiting = 0;
 
-  /** @param {Job} job */
-  constructor({ id, kind }) {
+  /** @param {Job} job @param {AbortSignal} signal */
+  constructor({ id, kind }, signal) {
     this.id = id;
+    this.signal = signal;
     this.most = kind === "track" ? 1000 : 20000; // filling in a history can take millions
   }
 
-  async update() {
+  /** Calls `draw` once it has caught up. A later call takes the place of one that waits. @param {() => void} draw */
+  update(draw) {
+    const turn = ++this.waiting;
+    this.queue = this.queue
+      .then(async () => {
+        if (turn !== this.waiting) return;
+        await this.fetchNew();
+        draw();
+      })
+      .catch((error) => void (error.status === 0 || toast(error.message)));
+  }
+
+  async fetchNew() {
     if (this.pairs.at(-1)?.samples.length === 1) this.pairs.pop(); // its other side may be in by now
     let cursor = this.pairs.at(-1)?.pair ?? 0;
-    while (cursor != null && this.pairs.length < this.most) {
+    while (cursor != null && this.pairs.length < this.most && !this.signal.aborted) {
       const page = await get(`/jobs/${this.id}/pairs`, { cursor });
       this.pairs.push(...page.pairs);
       cursor = page.next;

@@ -121,9 +121,10 @@ export async function showRegression(page) {
     const job = regression.job == null ? undefined : await get(`/jobs/${regression.job}`);
     const changes = changesOf(regression, job);
     const change = changes[Number(page.query.change)] ?? changes[0];
-    if (job && log?.id !== job.id) log = new PairLog(job);
-    if (job && change) await log?.update();
-    await evidence.show(change, job, log?.pairs ?? []);
+    if (job && log?.id !== job.id) log = new PairLog(job, page.signal);
+    await evidence.show(change, job);
+    if (job && change) log?.update(() => evidence.showSamples(change, log?.pairs ?? []));
+    else evidence.showSamples(change, []);
 
     /** @param {Regression} current */
     const draw = (current) => {
