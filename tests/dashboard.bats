@@ -32,7 +32,7 @@ EOF
 
 tidy() {
     for _ in 1 2; do
-        echo "int unused$RANDOM$RANDOM = 1;" >>main.c
+        echo "/* $RANDOM */" >>main.c
         save Tidy
     done
 }
@@ -41,6 +41,7 @@ setup_file() {
     export BATS_NO_PARALLELIZE_WITHIN_FILE=true
     local BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR
     service_setup
+    echo 'sandbox: false' >>"$PERFBISECT_HOME/daemon.yml"
     git branch -m '<b>main</b>'
     git remote add origin git@forge.invalid:team/project.git
     write_config "loop: {run: ./prog, pattern: 'cost: (\d+)'}" \
@@ -62,20 +63,21 @@ setup_file() {
     tidy
     start_daemon
     settle '<b>main</b>'
-    post jobs '{"project": 1, "kind": "track", "older": "HEAD~8", "newer": "HEAD"}'
+    post jobs '{"project": 1, "kind": "track", "older": "HEAD~8", "newer": "HEAD", "benchmarks": ["loop"]}'
     settle '<b>main</b>'
     generate_series long 10000 1 1
     generate_series wide 40 500 1
 
+    export BROKEN SLOW
     node "$BATS_TEST_DIRNAME/web/browser.js" >"$BATS_FILE_TMPDIR/browser" 3>&- &
     CHROMIUM_PID=$!
-    wait_until grep -q '^ws:' "$BATS_FILE_TMPDIR/browser"
+    wait_until grep -q '^http:' "$BATS_FILE_TMPDIR/browser"
     TOKEN=$(perfbisect token) BROWSER=$(cat "$BATS_FILE_TMPDIR/browser")
-    export URL TOKEN BROWSER BROKEN SLOW
+    export URL TOKEN BROWSER
 }
 
 teardown_file() {
-    kill "$CHROMIUM_PID"
+    kill "$CHROMIUM_PID" || true
     wait "$CHROMIUM_PID" || true
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR service_teardown
 }
@@ -85,7 +87,7 @@ teardown() {
 }
 
 check() {
-    node "$BATS_TEST_DIRNAME/web/checks.js" "$1"
+    curl -sS --noproxy '*' --fail-with-body "$BROWSER/?name=$1&url=$URL&token=$TOKEN"
 }
 
 @test "signing in leads on to the page that was asked for, and signing out ends it" {
@@ -123,6 +125,7 @@ check() {
 @test "the overview shows a cluster's nodes and their jobs" {
     service_setup
     start_cluster "$BATS_TEST_TMPDIR/slurm" 2
+    scontrol update NodeName=n2 State=drain Reason=test
     echo 'slurm: {partition: bench, nodes: 2}' >>"$PERFBISECT_HOME/daemon.yml"
     echo 'build: sleep 600' >>.perfbisect.yml && save Wait
     perfbisect hook install

@@ -13,43 +13,44 @@ teardown() {
     service_teardown
 }
 
-@test "every described route exists, and its answers have the described shape" {
-    start_daemon
-    settle
-    set_cost 1200 && settle
-    api openapi.json >"$BATS_TEST_TMPDIR/openapi.json"
-    job=$(api regressions | jq '.regressions[0].job')
-    run node "$BATS_TEST_DIRNAME/web/conform.js" "$URL" "$(perfbisect token)" "$job"
-    [ "$status" = 0 ]
-
-    routes=$(sed -n 's/^ *{"\([A-Z]*\)", API "\([^"]*\)".*/\1 \2/p' "$BATS_TEST_DIRNAME/../web/routes.c")
-    described=$(jq -r '.paths | to_entries[] | "\(.value | keys[] | ascii_upcase) \(.key)"' \
-        "$BATS_TEST_TMPDIR/openapi.json")
-    [ "$(sort <<<"$routes")" = "$(sort <<<"$described")" ]
-}
-
-@test "a queued bisection names its commit, and nothing shows the settings" {
+@test "a bisection's answers have the described shape, events tell of it, and nothing shows the settings" {
     echo 'env: {PASSWORD: hunter2}' >>.perfbisect.yml
     save Settings
-    older=$(git rev-parse HEAD)
-    harmless 2
-    culprit=$(set_cost 1300)
-    harmless 2
     start_daemon
     settle
+    events=$BATS_TEST_TMPDIR/events
+    api events -N >"$events" 3>&- &
+    wait_until grep -q '^id:' "$events"
+    culprit=$(set_cost 1300) && settle
+    wait_until grep -q '^event: regression' "$events"
+    wait_until grep -q '^data: .*"kind":"bisect","state":"done".*"verdict":"found"' "$events"
 
-    job=$(post jobs "{\"project\": 1, \"kind\": \"bisect\", \"older\": \" $older \", \"newer\": \"main\"}" | jq .id)
-    wait_until answer_is "jobs/$job" .state 'done'
-    [ "$(api "jobs/$job/report" | jq -r '.changes[0].commits[0]')" = "$culprit" ]
+    job=$(api regressions | jq '.regressions[0].job')
+    node "$BATS_TEST_DIRNAME/web/conform.js" "$URL" "$(perfbisect token)" "$job"
+    answer_is "jobs/$job/report" '.changes[0].commits[0]' "$culprit"
     answer_is "jobs/$job/diff" '.files[0].hunks[0].text' $'-1000\n+1300'
-    [ "$(all_of "jobs/$job/pairs?limit=3" '.pairs[].pair')" = "$(sql "SELECT DISTINCT pair FROM sample WHERE job = $job")" ]
+    [ "$(all_of "jobs/$job/pairs?limit=7" '.pairs[].pair')" = "$(sql "SELECT DISTINCT pair FROM sample WHERE job = $job")" ]
 
     [ "$(sql "SELECT instr(config, 'hunter2') > 0 FROM job WHERE id = $job")" = 1 ]
     for path in projects branches branches/1 jobs "jobs/$job"{,/report,/pairs,/builds} series series/1; do
         api "$path" >>"$BATS_TEST_TMPDIR/served"
     done
-    run grep -c -e hunter2 -e "$PWD" "$BATS_TEST_TMPDIR/served"
-    [ "$output" = 0 ]
+    run -1 grep -e hunter2 -e "$PWD" "$BATS_TEST_TMPDIR/served" "$events"
+
+    last=$(sql 'SELECT max(id) FROM news')
+    api regressions/1 -X PATCH -d '{"state": "ignored", "note": "Known"}' | jq -e '.note == "Known"'
+    answer_is 'regressions?state=open' '.regressions | length' 0
+    refused 400 regressions/1 -X PATCH -d '{"state": "gone"}'
+    api events -N -H "Last-Event-ID: $last" >"$events.resumed" 3>&- &
+    wait_until grep -q '^event: regression' "$events.resumed"
+    stop_daemon # with both streams open
+}
+
+@test "the OpenAPI file describes every route" {
+    web=$BATS_TEST_DIRNAME/../web
+    routes=$(sed -n 's/^ *{"\([A-Z]*\)", API "\([^"]*\)".*/\1 \2/p' "$web/routes.c")
+    described=$(jq -r '.paths | to_entries[] | "\(.value | keys[] | ascii_upcase) \(.key)"' "$web/openapi.json")
+    [ "$(sort <<<"$routes")" = "$(sort <<<"$described")" ]
 }
 
 @test "pages hold every row once, and filters narrow them" {
@@ -108,7 +109,7 @@ teardown() {
     settle
     git switch -qc slow
     echo 'sleep 600' >>bench.sh && save Hang
-    request='{"project": 1, "kind": "compare", "older": "main", "newer": "slow"}'
+    request='{"project": 1, "kind": "compare", "older": " main ", "newer": "slow"}'
     job=$(post jobs "$request" | jq .id)
     [ "$(post jobs "$request" | jq .id)" = "$job" ]
     wait_until answer_is 'jobs?state=running' '.jobs[0].id' "$job"
@@ -119,23 +120,4 @@ teardown() {
     post "jobs/$job/cancel" '' | jq -e '.state == "cancelled"'
     refused 409 jobs/1/cancel -X POST
     refused 404 jobs/999/cancel -X POST
-}
-
-@test "events tell of progress and triage, and resume where they stopped" {
-    start_daemon
-    settle
-    events=$BATS_TEST_TMPDIR/events
-    api events -N >"$events" 3>&- &
-    wait_until grep -q '^id:' "$events"
-    set_cost 1200 && settle
-    wait_until grep -q '^event: regression' "$events"
-    wait_until grep -q '^data: .*"kind":"bisect","state":"done".*"verdict":"found"' "$events"
-
-    last=$(sql 'SELECT max(id) FROM news')
-    api regressions/1 -X PATCH -d '{"state": "ignored", "note": "Known"}' | jq -e '.note == "Known"'
-    answer_is 'regressions?state=open' '.regressions | length' 0
-    refused 400 regressions/1 -X PATCH -d '{"state": "gone"}'
-    api events -N -H "Last-Event-ID: $last" >"$events.resumed" 3>&- &
-    wait_until grep -q '^event: regression' "$events.resumed"
-    stop_daemon # with both streams open
 }

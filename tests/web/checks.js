@@ -1,30 +1,13 @@
-// checks.js NAME: one check of the dashboard, on the history that dashboard.bats draws. Any error
-// in the console, any request to another server and any element made from markup fails it.
+// The checks of the dashboard, on the history that dashboard.bats draws.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chromium } from "playwright-core";
 
-const { URL: url, TOKEN: token, BROWSER: endpoint, SLOW: slow, BROKEN: broken } = process.env;
+const { SLOW: slow, BROKEN: broken } = process.env;
 const SUBJECT = "Spin <script>alert(3)</script> *more*";
 const SYMBOL = "<img src=x onerror=alert(1)>";
 
-const browser = await chromium.connect(endpoint);
-const context = await browser.newContext({
-  baseURL: url,
-  permissions: ["clipboard-read", "clipboard-write"],
-});
-context.setDefaultTimeout(Number(process.env.PATIENCE_SECONDS ?? 90) * 1000);
-const complaints = [];
-context.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-context.on("weberror", (error) => complaints.push(error.error().stack));
-context.on(
-  "dialog",
-  (dialog) => complaints.push(`A script ran: ${dialog.message()}`) && dialog.dismiss(),
-);
-context.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
-await context.request.get(`/sign-in?token=${token}`);
-const page = await context.newPage();
+let url, token, context, page, complaints;
 
 async function api(path, data) {
   const headers = { Authorization: `Bearer ${token}` };
@@ -214,13 +197,12 @@ const checks = {
     assert.equal((await api(`jobs/${id}`)).state, "cancelled");
   },
 
-  // On a daemon of its own, whose one build waits on a node.
+  // On a daemon of its own, whose one build waits on n1 while n2 is drained.
   async cluster() {
     await page.goto("/");
     await shows(card("Nodes"), "2 nodes");
     await shows(card("Nodes").locator("tr"), /^n\d.*(mixed|allocated)\d+ · \d+:\d\d$/);
-    execFileSync("scontrol", ["update", "NodeName=n2", "State=drain", "Reason=test"]);
-    await shows(card("Nodes").locator("tr"), /^n2.*drain/);
+    await shows(card("Nodes").locator("tr"), /^n2.*drained$/);
   },
 
   async everyView() {
@@ -253,12 +235,31 @@ const checks = {
   },
 };
 
-try {
-  await checks[process.argv[2]]();
-  assert.deepEqual(complaints, []);
-} catch (error) {
-  console.error(complaints, await page.locator("body").innerText());
-  throw error;
-} finally {
-  await browser.close();
+/** Any error in the console, and any request to another server, fails a check too. */
+export async function runCheck(browser, request) {
+  ({ url, token } = request);
+  complaints = [];
+  context = await browser.newContext({
+    baseURL: url,
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  context.setDefaultTimeout(90_000);
+  context.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  context.on("weberror", (error) => complaints.push(error.error().stack));
+  context.on(
+    "dialog",
+    (dialog) => complaints.push(`A script ran: ${dialog.message()}`) && dialog.dismiss(),
+  );
+  context.on("request", (sent) => sent.url().startsWith(url) || complaints.push(sent.url()));
+  await context.request.get(`/sign-in?token=${token}`);
+  page = await context.newPage();
+  try {
+    await checks[request.name]();
+    assert.deepEqual(complaints, []);
+  } catch (error) {
+    error.stack += `\n${complaints.join("\n")}\n${await page.locator("body").innerText()}`;
+    throw error;
+  } finally {
+    await context.close();
+  }
 }
