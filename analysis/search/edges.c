@@ -8,7 +8,7 @@
 enum {
     KINDS = 3
 };
-static const double KIND_SLOWNESS[KINDS] = {0.04, 0.15, INFINITY};
+static const double KIND_SLOWNESS[KINDS - 1] = {0.04, 0.15};
 static const double KIND_NOISE[KINDS] = {0.03, 0.06, 0.12};
 
 /* Keeps exact figures from dividing by zero. It is far below any threshold. */
@@ -154,7 +154,7 @@ static void rate_slowness(const Search *search, Edge *edge)
 static int kind_of(const Edge *edge, guint pair)
 {
     int kind = 0;
-    while (g_array_index(edge->slowness, double, pair) > KIND_SLOWNESS[kind])
+    while (kind < KINDS - 1 && g_array_index(edge->slowness, double, pair) > KIND_SLOWNESS[kind])
         kind++;
     return kind;
 }
