@@ -172,7 +172,7 @@ EOF
     done
     start_daemon
     echo "$DAEMON" >../pid
-    settle || settle || settle
+    settle
     echo "# $kills kills: $(sort ../moments | uniq -c | xargs); ${#culprits[@]} culprits," \
         "$(wc -l <"$NOTIFIED") notifications, $(sort -u ../seen | wc -l) jobs and samples" >&3
     [ -z "$(comm -23 <(sort -u ../seen) <(rows | sort))" ]

@@ -39,7 +39,7 @@ replace_node() {
 push() {
     : >"$RUNS"
     harmless 1
-    settle || settle
+    settle
 }
 
 @test "tracking spreads benchmarks over the nodes, and doctor lists the nodes and their jobs" {
@@ -52,7 +52,7 @@ push() {
     run --separate-stderr perfbisect doctor
     [[ $output == *"n1 is "*"n2 is "*"slurm job"*"RUNNING on $(<"$RUNS")"* ]]
     touch "$GATE"
-    settle || settle
+    settle
     [ "$(levels a), $(levels b)" = "100 100, 100 100" ]
     # Warming up takes four runs.
     (($(grep -c n1 "$RUNS") > 4 && $(grep -c n2 "$RUNS") > 4))

@@ -89,10 +89,13 @@ api() {
     curl -fsS --noproxy '*' -H "Authorization: Bearer $(perfbisect token)" "$URL/api/v1/$1" "${@:2}"
 }
 
-# Waits until the daemon has seen the branch's tip, and has nothing left to do.
+# Waits until the daemon has seen the branch's tip, and has nothing left to do. That can take
+# minutes on a busy machine.
 settle() {
-    wait_until has_settled "${1:-main}"
-    kill -0 "$DAEMON"
+    for _ in 1 2 3 4; do
+        ! wait_until has_settled "${1:-main}" || { kill -0 "$DAEMON"; return; }
+    done
+    return 1
 }
 
 has_settled() {
