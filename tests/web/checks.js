@@ -201,7 +201,7 @@ const checks = {
   async cluster() {
     await page.goto("/");
     await shows(card("Nodes"), "2 nodes");
-    await shows(card("Nodes").locator("tr"), /^n\d.*(mixed|allocated)\d+ · \d+:\d\d$/);
+    await shows(card("Nodes").locator("tr"), /^n\d.*(mixed|allocated)#\d+ for \d+:\d\d$/);
     await shows(card("Nodes").locator("tr"), /^n2.*drained$/);
   },
 

@@ -25,7 +25,7 @@ function clusterCard({ problem, nodes, jobs }) {
     nodeBadge(state),
     jobs
       .filter(({ node }) => node === name)
-      .map(({ id, time }) => h("div", {}, id, muted(` · ${time}`))),
+      .map(({ id, time }) => h("div", {}, `#${id}`, muted(` for ${time}`))),
   ]);
   const waiting = jobs.filter(({ node }) => !node);
   const reasons = [...new Set(waiting.map(({ reason }) => reason))].join(", ");
@@ -38,7 +38,7 @@ function clusterCard({ problem, nodes, jobs }) {
         ? h(
             "div",
             { class: "scroll nodes", tabindex: 0 },
-            table(["Node", "State", "Our jobs"], rows),
+            table(["Node", "State", "Slurm jobs"], rows),
           )
         : note("The partition has no nodes. Check its name in daemon.yml."),
     waiting.length > 0 && note(`${count(waiting.length, "job")} waiting for a node: ${reasons}.`),
