@@ -32,9 +32,12 @@ local function joined(item, separator)
   return function(n) return table.concat(list_of(item)(n), separator) end
 end
 
+local vocabulary = list_of(word)(2000)
+
 local function log_line()
+  local function any() return vocabulary[roll(#vocabulary)] end
   return ("  %d-%02d-%02d %s=%d (%s) /%s/%s.html "):format(1990 + roll(40), roll(12), roll(28),
-    word(), roll(99999), word(), word(), word())
+    any(), roll(99999), any(), any(), any())
 end
 
 local nothing = function() end
@@ -42,7 +45,7 @@ local words, lines = list_of(word), list_of(log_line)
 local integers = list_of(function() return roll(1 << 30) end)
 local floats = list_of(function() return roll(1 << 30) / 977 end)
 local tables = list_of(function() return { key = roll(1 << 30) } end)
-local text = joined(log_line, "\n")
+local function text(n) return joined(log_line, "\n")(1000):rep(n // 1000, "\n") end
 local unicode = joined(function() return utf8.char(roll(3) == 1 and 96 + roll(26) or roll(0x3000)) end)
 
 -- A case that applies `f` to each item of a list, and sums the results.

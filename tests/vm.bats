@@ -58,6 +58,10 @@ setup() {
     [ "$output" = "pbvm: not enough memory" ]
 }
 
+@test "files that a program forgets to close are collected before descriptors run out" {
+    prlimit --nofile=256 pbvm -e 'for _ = 1, 5000 do assert(io.open "/dev/null") end'
+}
+
 @test "a program gets its arguments, after any -e code" {
     echo 'print(before, arg[0], #arg, ...)' > script.lua
     run -0 pbvm -e 'before = 1' -e 'before = before + 1' script.lua -O0 'two words'

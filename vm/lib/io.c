@@ -44,11 +44,13 @@ static int refuse_to_close(Vm *vm, Userdata *file)
     return give_two(vm, nil_value(), text_value(vm, "cannot close standard file"));
 }
 
-/* Starts out closed, so that running out of memory cannot leak a stream. */
+/* Starts out closed, so that running out of memory cannot leak a stream. Counting the stream's
+ * buffer has forgotten files collected long before descriptors run out. */
 static Userdata *new_file(Vm *vm)
 {
     Userdata *file = heap_allocate(vm, sizeof(Userdata));
     *file = (Userdata){0};
+    heap_count_allocation(&vm->heap, BUFSIZ);
     meta_set_table(vm, file_value(file), registry_table(vm, file_type));
     return file;
 }

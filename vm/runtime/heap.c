@@ -63,7 +63,7 @@ void *heap_reallocate_raw(Heap *heap, void *memory, size_t size)
     return realloc(memory, size);
 }
 
-static void count_allocation(Heap *heap, size_t size)
+void heap_count_allocation(Heap *heap, size_t size)
 {
     heap->allocated += size;
     if (heap->allocated > heap->threshold && !heap->is_stopped)
@@ -138,7 +138,7 @@ static void begin_run(Vm *vm, size_t size)
     }
     run->cursor = cell;
     run->limit = heap->is_stressed ? cell + size : next_marked_cell(class->current, cell);
-    count_allocation(heap, (size_t)(run->limit - cell));
+    heap_count_allocation(heap, (size_t)(run->limit - cell));
 }
 
 static void *adopt_large(Heap *heap, LargeBlock *block, size_t size)
@@ -147,7 +147,7 @@ static void *adopt_large(Heap *heap, LargeBlock *block, size_t size)
     if (heap->large)
         heap->large->previous = block;
     heap->large = block;
-    count_allocation(heap, size);
+    heap_count_allocation(heap, size);
     return block + 1;
 }
 

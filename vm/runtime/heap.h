@@ -103,6 +103,9 @@ void *heap_resize(Vm *vm, void *block, size_t size, size_t new_size);
 /* Gives up a block that has one owner, ahead of the next collection. */
 void heap_release(Heap *heap, void *block, size_t size);
 
+/* Counts memory towards the next collection. For memory outside the heap that a finalizer frees. */
+void heap_count_allocation(Heap *heap, size_t size);
+
 size_t heap_bytes_in_use(const Heap *heap);
 
 /* Brings the next collection nearer, as allocating would. Returns whether it has come, which for
