@@ -30,6 +30,10 @@ static void set_threshold(Heap *heap)
 void heap_init(Heap *heap, bool is_stressed)
 {
     *heap = (Heap){.is_stressed = is_stressed, .pause = DEFAULT_PAUSE, .ceiling = SIZE_MAX};
+    /* A sweep frees many blocks at once, and glibc would hand their pages to the kernel, only to
+     * fault them in again. It keeps twice as much as the largest block that it has seen freed. */
+    void *volatile block = malloc(RESERVE_SIZE);
+    free(block);
     set_threshold(heap);
 }
 

@@ -10,6 +10,7 @@
 enum {
     ARRAY_BITS = 30, /* an array holds at most 2^30 items */
     FIRST_CAPACITY = 4,
+    LARGE_ARRAY = 1 << 17, /* items; the kernel moves such a block without copying it */
 };
 
 Table *table_new_shaped(Vm *vm, Shape *shape, unsigned slot_capacity, size_t items)
@@ -243,7 +244,8 @@ static void add_key(Vm *vm, Table *table, Value key, Value value)
     }
     if (key.tag == TAG_INTEGER && is_append(table, key.as.integer)) {
         size_t items = array_items(table);
-        table_reserve(vm, table, items < FIRST_CAPACITY ? FIRST_CAPACITY : items * 2);
+        size_t grown = items + (items < LARGE_ARRAY ? items : items / 2);
+        table_reserve(vm, table, items < FIRST_CAPACITY ? FIRST_CAPACITY : grown);
     } else if (!table->hash || table->hash->used == table->hash->capacity) {
         rebuild(vm, table, key);
     }
