@@ -7,9 +7,10 @@
  */
 typedef struct {
     PairRequest pair;
-    gboolean pin;        /* keep the runs to one core */
-    gboolean watch;      /* a first run: set `files` and `parallel` */
-    const char *command; /* run this in place of the benchmark, and set `text` */
+    gboolean pin;            /* keep the runs to one core */
+    const char *const *used; /* files that the runs are known to use; may be NULL */
+    gboolean watch;          /* a first run: set `files` and `parallel` */
+    const char *command;     /* run this in place of the benchmark, and set `text` */
 
     GStrv files;
     gboolean parallel;

@@ -2,6 +2,7 @@
 #include "runner/private.h"
 
 #include "runner/machine.h"
+#include "runner/pages.h"
 #include "runner/workload.h"
 
 #include <sched.h>
@@ -26,6 +27,8 @@ static gboolean run_task(Runner *runner, Task *task, GError **error)
             return FALSE;
     if (task->command)
         return measure_capture(runner, task, error);
+    for (int side = 0; side < sides; side++)
+        pages_renew(task->pair.builds[side]->root, task->used);
     /* Cores differ, so both runs get the one that the scheduler just found free for us. */
     int cpu = task->pin ? sched_getcpu() : -1;
     for (int turn = 0; turn < sides; turn++)

@@ -11,6 +11,7 @@ libperfbisect_a_SOURCES += \
 	runner/local.c \
 	runner/machine.c runner/machine.h \
 	runner/measure.c \
+	runner/pages.c runner/pages.h \
 	runner/prefetch.c \
 	runner/private.h \
 	runner/process.c runner/process.h \

@@ -49,6 +49,9 @@ gboolean measure_capture(Runner *runner, Task *task, GError **error);
 Footprint *measure_first_run(Runner *runner, const Build *build, const Benchmark *benchmark,
                              double cut_after, GError **error);
 
+/* The files that `benchmark` used in a warm-up at that commit, or NULL. */
+const char *const *warm_up_files(const Runner *runner, const CommitId *commit,
+                                 const Benchmark *benchmark);
 /* Whether a warm-up showed that `benchmark` keeps to one core at that commit. */
 gboolean warm_up_was_serial(const Runner *runner, const CommitId *commit,
                             const Benchmark *benchmark);

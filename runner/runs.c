@@ -38,6 +38,7 @@ gboolean runner_run_pairs(Runner *runner, const PairRequest *pairs, guint count,
     g_autofree Task *tasks = g_new(Task, count);
     for (guint i = 0; i < count; i++) {
         tasks[i] = (Task){.pair = pairs[i], .pin = TRUE};
+        tasks[i].used = warm_up_files(runner, &pairs[i].builds[1]->commit, pairs[i].benchmark);
         for (int side = 0; side < 2; side++)
             tasks[i].pin &=
                 warm_up_was_serial(runner, &pairs[i].builds[side]->commit, pairs[i].benchmark);

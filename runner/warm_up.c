@@ -40,6 +40,18 @@ const Footprint *runner_footprint(const Runner *runner, const Build *build,
     return NULL;
 }
 
+const char *const *warm_up_files(const Runner *runner, const CommitId *commit,
+                                 const Benchmark *benchmark)
+{
+    const GPtrArray *warm_ups = warm_ups_of(runner, benchmark);
+    for (guint i = warm_ups->len; i-- > 0;) {
+        const WarmUp *warm_up = warm_ups->pdata[i];
+        if (commit_id_equal(&warm_up->commit, commit))
+            return (const char *const *)warm_up->footprint->files;
+    }
+    return NULL;
+}
+
 gboolean warm_up_was_serial(const Runner *runner, const CommitId *commit,
                             const Benchmark *benchmark)
 {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The build cache: what is reused, what never is, and that a cached build runs as built.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2153
 
 load helpers
 

@@ -26,6 +26,7 @@ json_object *record_task(const Task *task)
     json_set_texts(json, "tool", task->pair.options.tool);
     json_set_text(json, "scratch", task->pair.options.scratch);
     json_set_flag(json, "pin", task->pin);
+    json_set_texts(json, "used", task->used);
     json_set_flag(json, "watch", task->watch);
     json_set_text(json, "command", task->command);
     return json;

@@ -41,6 +41,7 @@ static gboolean do_task(Runner *runner, json_object *json, json_object *result, 
     g_auto(GStrv) keys = json_texts(json, "builds");
     g_auto(GStrv) events = json_texts(json, "events");
     g_auto(GStrv) tool = json_texts(json, "tool");
+    g_auto(GStrv) used = json_texts(json, "used");
     g_autoptr(Build) a = cache_find(keys[0]);
     g_autoptr(Build) b = keys[1] ? cache_find(keys[1]) : NULL;
     if (!a || (keys[1] && !b))
@@ -55,6 +56,7 @@ static gboolean do_task(Runner *runner, json_object *json, json_object *result, 
                           .sink = add_sample,
                           .data = result},
                  .pin = json_flag(json, "pin"),
+                 .used = (const char *const *)used,
                  .watch = json_flag(json, "watch"),
                  .command = json_text(json, "command")};
     gboolean ok = local_run(runner, &task, 1, error);
