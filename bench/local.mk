@@ -2,7 +2,8 @@ noinst_PROGRAMS += bench/samples bench/search-sim
 bench_search_sim_SOURCES = bench/sim/main.c bench/sim/peers.c bench/sim/peers.h \
 	bench/sim/scenarios.c bench/sim/scenarios.h bench/sim/world.c bench/sim/world.h
 
-EXTRA_DIST += bench
+# File by file: the folder has the name of the target below, which `make dist` would then run.
+EXTRA_DIST += $(wildcard $(srcdir)/bench/*)
 
 # `make bench` measures again each figure of the docs that needs nothing from outside.
 # `make bench-NAME` runs one row.
