@@ -124,15 +124,30 @@ HANDLER(get_item_outside_array)
     NEXT();
 }
 
+/* Whether a new key needs no more than an entry. One that extends the array goes there, and a first
+ * string changes the shape. */
+ALWAYS_INLINE bool takes_new_entry(const Table *table, Value key)
+{
+    if (table->hash->used == table->hash->capacity || table_may_have(table, EVENT_NEWINDEX))
+        return false;
+    if (key.tag == TAG_INTEGER)
+        return key.as.integer != 1 && key.as.integer != table->array_size;
+    return key.tag != TAG_STRING || table->shape->is_spilled;
+}
+
 HANDLER(set_index_outside_array)
 {
     Value key = value_load(RC);
     if (RB->tag != TAG_TABLE || !RB->as.table->hash || !is_hashed_by_identity(RB->as.table, key))
         DELEGATE(set_slowly);
-    HashEntry *entry = hash_find_identical(RB->as.table->hash, key);
-    if (!entry || entry->value_tag == TAG_NIL)
+    Table *table = RB->as.table;
+    HashEntry *entry = hash_find_identical(table->hash, key);
+    if (entry && entry->value_tag != TAG_NIL)
+        entry_set(entry, value_load(RA));
+    else if (!entry && RA->tag != TAG_NIL && takes_new_entry(table, key))
+        hash_add(table->hash, key, value_load(RA));
+    else
         DELEGATE(set_slowly);
-    entry_set(entry, value_load(RA));
     NEXT();
 }
 

@@ -44,8 +44,12 @@ void slow_varargs(Vm *vm)
     vm->top = register_a(vm);
     stack_reserve(vm, wanted);
     const Value *first = frame_function(vm->base) - count;
-    for (size_t i = 0; i < wanted; i++)
-        value_store(vm->top++, i < count ? value_load(&first[i]) : nil_value());
+    Value *copies = vm->top;
+    vm->top += wanted;
+    for (size_t i = 0, given = count < wanted ? count : wanted; i < given; i++)
+        value_copy(&copies[i], &first[i]);
+    for (size_t i = count; i < wanted; i++)
+        copies[i].tag = TAG_NIL;
     vm->pc++;
 }
 

@@ -157,7 +157,7 @@ void slow_each_in_table(Vm *vm)
 {
     Value *loop = register_a(vm);
     size_t cursor =
-        table_next(vm, loop[EACH_STATE].as.table, (size_t)loop->as.integer, &loop[EACH_VARIABLES]);
+        table_next(loop[EACH_STATE].as.table, (size_t)loop->as.integer, &loop[EACH_VARIABLES]);
     loop->as.integer = (int64_t)cursor;
     finish_branch(vm, cursor != 0);
 }

@@ -167,7 +167,7 @@ static int base_next(Vm *vm)
 {
     Table *table = check_table(vm, 1);
     Value pair[2];
-    if (!table_next(vm, table, table_cursor_after(vm, table, argument(vm, 2)), pair))
+    if (!table_next(table, table_cursor_after(vm, table, argument(vm, 2)), pair))
         return give(vm, nil_value());
     return give_two(vm, value_load(&pair[0]), value_load(&pair[1]));
 }

@@ -118,26 +118,36 @@ static bool accepts_all_seen(const Body *clone)
     return true;
 }
 
+/* The bodies in the order in which the entry tries them. NULL where a guard was refused. */
+static const Body *choice_at(const Guards *guards, int index)
+{
+    return index < guards->count ? guards->calls[index].target : guards->generic;
+}
+
 Code *guards_install(Vm *vm, const Guards *guards)
 {
     Proto *proto = guards->generic->proto;
     Instruction instructions[COUNT_OF(guards->calls) + 1];
     Origin origins[COUNT_OF(instructions)];
     size_t count = 0;
+    Code *loop_body = NULL;
     for (int i = 0; i <= guards->count; i++) {
-        const Body *body = i < guards->count ? guards->calls[i].target : guards->generic;
+        const Body *body = choice_at(guards, i);
         if (!body)
             continue;
         instructions[count] = guard_for(body);
         origins[count++] = (Origin){.line = proto->first_line, .names = -1};
-        if (!proto->findings.loop_body && accepts_all_seen(body))
-            proto->findings.loop_body = body->code;
+        if (!loop_body && accepts_all_seen(body))
+            loop_body = body->code;
     }
-    if (count == 1)
-        return guards->generic->code;
-    Code *code = code_new(vm, proto, instructions, origins, count);
-    code->kind = CODE_GUARDS;
-    return code;
+    Code *entry = guards->generic->code;
+    if (count > 1) {
+        entry = code_new(vm, proto, instructions, origins, count);
+        entry->kind = CODE_GUARDS;
+    }
+    /* Only now is it sure that no further call, with types unseen, enters the old code. */
+    proto->findings.loop_body = loop_body;
+    return entry;
 }
 
 Instruction *optimizer_loop_entry(const Proto *proto, const Instruction *head)

@@ -113,10 +113,10 @@ OperandName debug_function_name(Vm *vm, Frame frame)
     return (OperandName){.name = string_from(vm, event), .kind = NAME_METAMETHOD};
 }
 
-static String *key_of(Vm *vm, Table *table, Value wanted)
+static String *key_of(Table *table, Value wanted)
 {
     Value pair[2];
-    for (size_t cursor = 0; (cursor = table_next(vm, table, cursor, pair));)
+    for (size_t cursor = 0; (cursor = table_next(table, cursor, pair));)
         if (is_string(pair[0]) && values_are_equal(pair[1], wanted))
             return pair[0].as.string;
     return NULL;
@@ -127,10 +127,10 @@ String *debug_library_name(Vm *vm, Value function)
     Value loaded = table_get_field(vm, vm->registry, "_LOADED");
     Value module[2];
     for (size_t cursor = 0;
-         loaded.tag == TAG_TABLE && (cursor = table_next(vm, loaded.as.table, cursor, module));) {
+         loaded.tag == TAG_TABLE && (cursor = table_next(loaded.as.table, cursor, module));) {
         if (!is_string(module[0]) || module[1].tag != TAG_TABLE)
             continue;
-        String *name = key_of(vm, module[1].as.table, function);
+        String *name = key_of(module[1].as.table, function);
         if (name && module[1].as.table == vm->globals)
             return name;
         if (name)

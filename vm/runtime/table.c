@@ -338,9 +338,8 @@ static size_t next_entry(Hash *hash, size_t index, Value pair[2])
 }
 
 /* A cursor counts through the array's items, then the slots, then the hash's entries. */
-size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2])
+size_t table_next(Table *table, size_t cursor, Value pair[2])
 {
-    (void)vm;
     size_t items = array_items(table);
     while (cursor < items) {
         if (table->array[++cursor].tag != TAG_NIL) {

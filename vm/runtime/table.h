@@ -66,7 +66,7 @@ int64_t table_length(Table *table);
 
 /* Traversal. A cursor starts at 0. Returns the cursor after the pair that it stored, or 0 at the
  * end. Fields may be cleared or changed meanwhile. */
-size_t table_next(Vm *vm, Table *table, size_t cursor, Value pair[2]);
+size_t table_next(Table *table, size_t cursor, Value pair[2]);
 
 /* The cursor after `key`, or 0 for nil. Raises an error if the table never had the key. */
 size_t table_cursor_after(Vm *vm, Table *table, Value key);
