@@ -102,12 +102,43 @@ static bool offsets_agree(const PairedResult *pooled, const double log_ratios[PA
     return pooled->verdict != PAIRED_UNDECIDED;
 }
 
+/* Whether the offsets lie much further apart than the pairs at one offset mostly do. */
+static bool offsets_differ(const Spread *spread, const double log_ratios[PAIRED_OFFSETS])
+{
+    const double factor = 4;
+    int tight = 0;
+    for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
+        double misses = 0;
+        for (size_t i = 0; i < spread->counts[offset]; i++)
+            misses += fabs(pair_log_ratio(&spread->pairs[offset][i]) - log_ratios[offset]);
+        tight += 2 * factor * misses / (double)spread->counts[offset] < range_of(log_ratios);
+    }
+    return tight >= PAIRED_OFFSETS - 1;
+}
+
+/* The pooled median is that of one offset, most likely the fastest, whose pairs look the quietest.
+ */
+static void centre_on_average(const double log_ratios[PAIRED_OFFSETS], PairedEstimate *estimate)
+{
+    double sum = 0;
+    for (int offset = 0; offset < PAIRED_OFFSETS; offset++)
+        sum += log_ratios[offset];
+    estimate->ratio = exp(sum / PAIRED_OFFSETS);
+    estimate->low = fmin(estimate->low, estimate->ratio);
+    estimate->high = fmax(estimate->high, estimate->ratio);
+}
+
 /* Judges the average over the offsets. `*pooled` tells whether the verdict holds at each. */
 static PairedResult test_average(const Spread *spread, const double log_ratios[PAIRED_OFFSETS],
                                  const PairedOptions *options, bool *pooled)
 {
     PairedResult result = paired_test(spread->balanced, spread->balanced_count, options);
     *pooled = spread->rounds >= MIN_ROUNDS && offsets_agree(&result, log_ratios, options);
+    if (*pooled && !result.estimate.censored && offsets_differ(spread, log_ratios)) {
+        centre_on_average(log_ratios, &result.estimate);
+        *pooled = result.verdict != PAIRED_CHANGED ||
+                  paired_of_interest(options, log(result.estimate.ratio));
+    }
     if (*pooled)
         return result;
 

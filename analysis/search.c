@@ -175,8 +175,12 @@ static double tolerance(const Search *search, const Settled *culprit)
 {
     const double exact = 10; /* times the noise: with exact figures, nothing is minor */
     double threshold = search->input->threshold;
-    double least = search->averaged ? placement_tolerance(search_ends(search)->at_offset, threshold)
-                                    : log1p(threshold);
+    double least = log1p(threshold);
+    for (guint e = 0; search->averaged && e < search->edges->len; e++) {
+        const Edge *edge = search_edge(search, e);
+        if (edge == search_ends(search) || edge->scatter > 0)
+            least = fmax(least, placement_tolerance(edge->at_offset, threshold));
+    }
     if (!culprit)
         return least;
     double minor = fmin(MINOR_SHARE * fabs(culprit->change), MINOR_CHANGE);

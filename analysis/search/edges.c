@@ -67,7 +67,7 @@ static Edge *find_or_add(Search *search, guint a, guint b)
         .b = b,
         .pairs = g_array_new(FALSE, FALSE, sizeof(Pair)),
         .confirmations = g_array_new(FALSE, FALSE, sizeof(Pair)),
-        .slowness = g_array_new(FALSE, FALSE, sizeof(double)),
+        .slowness = g_array_new(FALSE, FALSE, sizeof(Slowness)),
     };
     g_array_append_val(search->edges, edge);
     return search_edge(search, search->edges->len - 1);
@@ -81,11 +81,13 @@ static double badness(const Search *search, double value, bool cut)
     return search->input->higher_is_better ? -log(value) : log(value);
 }
 
-static void note_run(Search *search, guint node, const SearchRun *run)
+static void note_run(Search *search, guint node, int offset, const SearchRun *run)
 {
     Station *station = search_station(search, node);
     double value = badness(search, run->value, run->status == SEARCH_RUN_CUT);
     station->best = MIN(station->best, value);
+    station->best_at[offset] =
+        station->runs_at[offset]++ ? MIN(station->best_at[offset], value) : value;
     station->run_seconds = MIN(station->run_seconds, run->seconds);
 }
 
@@ -102,8 +104,8 @@ static void add_pair(Search *search, Edge *edge, const SearchPair *measured)
         edge->both_cut++;
         return;
     }
-    note_run(search, edge->a, &measured->a);
-    note_run(search, edge->b, &measured->b);
+    note_run(search, edge->a, pair.offset, &measured->a);
+    note_run(search, edge->b, pair.offset, &measured->b);
     g_array_append_val(edge->pairs, pair);
     if (measured->probe.confirmation)
         g_array_append_val(edge->confirmations, pair);
@@ -138,23 +140,37 @@ static void link_same_programs(Search *search)
     }
 }
 
+/* One run does not tell a slow offset from a spike. */
+static double usual_at(const Station *station, int offset)
+{
+    bool relinked = station->runs_at[1] > 0;
+    return relinked && station->runs_at[offset] > 1 ? station->best_at[offset] : station->best;
+}
+
+static double beyond(double value, double best)
+{
+    return isinf(value) ? 0 : value - best;
+}
+
 static void rate_slowness(const Search *search, Edge *edge)
 {
-    double best_a = search_station(search, edge->a)->best;
-    double best_b = search_station(search, edge->b)->best;
+    const Station *at_a = search_station(search, edge->a), *at_b = search_station(search, edge->b);
     g_array_set_size(edge->slowness, edge->pairs->len);
     for (guint i = 0; i < edge->pairs->len; i++) {
         const Pair *pair = &g_array_index(edge->pairs, Pair, i);
         double a = badness(search, pair->a, pair->a_cut), b = badness(search, pair->b, pair->b_cut);
-        g_array_index(edge->slowness, double, i) =
-            MAX(isinf(a) ? 0 : a - best_a, isinf(b) ? 0 : b - best_b);
+        double both = fmin(beyond(a, at_a->best), beyond(b, at_b->best));
+        double own =
+            fmax(beyond(a, usual_at(at_a, pair->offset)), beyond(b, usual_at(at_b, pair->offset)));
+        g_array_index(edge->slowness, Slowness, i) = (Slowness){both, fmax(both, own)};
     }
 }
 
 static int kind_of(const Edge *edge, guint pair)
 {
     int kind = 0;
-    while (kind < KINDS - 1 && g_array_index(edge->slowness, double, pair) > KIND_SLOWNESS[kind])
+    while (kind < KINDS - 1 &&
+           g_array_index(edge->slowness, Slowness, pair).either > KIND_SLOWNESS[kind])
         kind++;
     return kind;
 }
@@ -212,7 +228,7 @@ static guint read_pairs(const Edge *edge, const double noise[KINDS], Reading *re
         if ((pair->a_cut || pair->b_cut) && fabs(change) < log(TELLING_CUT))
             continue;
         /* Undoes half of the possible dilution, and leaves the other half as doubt. */
-        double slowness = g_array_index(edge->slowness, double, i);
+        double slowness = g_array_index(edge->slowness, Slowness, i).both;
         double dilution =
             slowness > DILUTING_SLOWNESS ? MIN(slowness, MAX_DILUTING_SLOWNESS) / 2 : 0;
         double deviation = noise[kind_of(edge, i)] * (1 + dilution);

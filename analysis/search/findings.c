@@ -4,6 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+/* An innocent suspect that passes by chance does so with a slight change. So a change below this
+ * share of the gap gets so many times less of the chance of a false alarm. */
+#define SLIGHT_SHARE 0.25
+#define SLIGHT_CAUTION 10
+
 static guint last_commit(const Suspect *suspect)
 {
     return g_array_index(suspect->commits, guint, suspect->commits->len - 1);
@@ -91,6 +96,9 @@ static PairedComparison judge_confirmations(const Search *search, const Edge *ed
 {
     Share share = blamed_share(search, edge);
     PairedComparison own = judge(search, edge, edge->confirmations, share.change, tests);
+    if (own.verdict == PAIRED_CHANGED &&
+        fabs(log(own.estimate.ratio)) < SLIGHT_SHARE * fabs(search_ends(search)->change))
+        own = judge(search, edge, edge->confirmations, share.change, tests * SLIGHT_CAUTION);
     if (own.verdict != PAIRED_CHANGED || share.least == share.most)
         return own;
     double whole = share.change + log(own.estimate.ratio);

@@ -8,13 +8,19 @@
 
 #define NO_NODE G_MAXUINT
 
+/* How far a pair's runs are off their nodes' best. */
+typedef struct {
+    double both;   /* as in a slow spell */
+    double either; /* as in a spike too, but not as far as its offset is just a slow one */
+} Slowness;
+
 /* Everything measured on one pair of nodes. */
 typedef struct {
     guint a, b;
     GArray *pairs;         /* Pair; none on an edge that only says that a and b are one program */
     GArray *confirmations; /* those of the pairs that were measured as confirmations */
-    GArray *slowness; /* double for each pair: how far its slower run is off that node's best */
-    guint both_cut;   /* pairs dropped because both runs were cut short */
+    GArray *slowness;      /* Slowness, for each pair */
+    guint both_cut;        /* pairs dropped because both runs were cut short */
 
     /* A summary under a noise model: good for steering, not for verdicts. */
     double at_offset[PAIRED_OFFSETS], error_at_offset[PAIRED_OFFSETS];
@@ -26,7 +32,9 @@ typedef struct {
 /* A node that some edge touches. */
 typedef struct {
     guint node;
-    double best;        /* its best value, as a logarithm that is lower for better */
+    double best;                    /* its best value, as a logarithm that is lower for better */
+    double best_at[PAIRED_OFFSETS]; /* the same at each offset, of its own runs alone */
+    guint runs_at[PAIRED_OFFSETS];
     double run_seconds; /* what a run of it takes */
     double level;       /* the unexplained change from the older end to here */
 } Station;

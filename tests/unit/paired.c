@@ -191,6 +191,15 @@ static void a_real_change_is_code_even_where_placement_hides_it(void **state G_G
     assert_int_equal(comparison.estimate.pairs, 9);
 }
 
+static void
+the_ratio_is_the_average_though_one_offset_looks_the_quietest(void **state G_GNUC_UNUSED)
+{
+    const double ratios[] = {0.8, 0.59, 0.79, 0.84};
+    PairedComparison comparison = compare_until_decided(ratios, 0.002, ONE_PERCENT, 1);
+    assert_int_equal(comparison.cause, PLACEMENT_CODE);
+    assert_float_equal(comparison.estimate.ratio, 0.748, 0.01);
+}
+
 static void without_offsets_the_cause_is_unchecked(void **state G_GNUC_UNUSED)
 {
     Pair pairs[12];
@@ -217,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_shift_that_spares_the_build_as_it_is_is_no_change),
         cmocka_unit_test(the_code_is_cleared_before_the_layout_is_settled),
         cmocka_unit_test(a_real_change_is_code_even_where_placement_hides_it),
+        cmocka_unit_test(the_ratio_is_the_average_though_one_offset_looks_the_quietest),
         cmocka_unit_test(without_offsets_the_cause_is_unchecked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
