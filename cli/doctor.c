@@ -10,6 +10,7 @@
 #include "runner/process.h"
 #include "runner/slurm/status.h"
 #include "store/branches.h"
+#include "store/notifications.h"
 #include "store/upkeep.h"
 
 #include <math.h>
@@ -232,6 +233,15 @@ static void check_project(json_object *checks, Store *store, json_object *projec
          problem ? "not fully tracked" : "tracked");
 }
 
+static void check_notifications(json_object *checks, Store *store)
+{
+    gint64 failing;
+    if (store_failing_notifications(store, &failing, NULL) && failing)
+        note(checks, "notify", WARNING,
+             "The daemon's log says why. Mend \"notify\" in " OPERATOR_FILE ", and restart it.",
+             "%" G_GINT64_FORMAT " could not be delivered yet", failing);
+}
+
 static void check_service(json_object *checks)
 {
     g_autoptr(GError) error = NULL;
@@ -246,6 +256,8 @@ static void check_service(json_object *checks)
          address ? address : "");
     for (size_t i = 0; i < json_length(projects); i++)
         check_project(checks, store, json_at(projects, i));
+    if (projects)
+        check_notifications(checks, store);
 }
 
 int command_doctor(int argc, char **argv, GError **error)

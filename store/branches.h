@@ -8,7 +8,7 @@
 json_object *store_watched_projects(Store *store, GError **error);
 /* Has the daemon watch a project, and look at it now. `listed` says that daemon.yml names it. */
 gboolean store_watch(Store *store, gint64 project, gboolean listed, GError **error);
-/* Also cancels the jobs that the daemon gave itself there. */
+/* Also cancels its tracking jobs. */
 gboolean store_unwatch(Store *store, gint64 project, GError **error);
 /* Stops watching those that only daemon.yml has named. */
 gboolean store_unwatch_listed(Store *store, GError **error);

@@ -45,6 +45,11 @@ gboolean store_remove_notification(Store *store, gint64 id, GError **error)
     return store_run(store, error, "DELETE FROM notification WHERE id = ?", "i", id);
 }
 
+gboolean store_failing_notifications(Store *store, gint64 *count, GError **error)
+{
+    return store_get(store, count, error, "SELECT count(*) FROM notification WHERE attempts", "");
+}
+
 gboolean store_hasten_notifications(Store *store, GError **error)
 {
     return store_run(store, error, "UPDATE notification SET due = 0", "");

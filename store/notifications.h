@@ -13,5 +13,7 @@ gboolean store_address_notification(Store *store, gint64 id, const char *const *
 /* Counts a failed attempt. */
 gboolean store_delay_notification(Store *store, gint64 id, int seconds, GError **error);
 gboolean store_remove_notification(Store *store, gint64 id, GError **error);
+/* Sets how many have had a failed attempt. */
+gboolean store_failing_notifications(Store *store, gint64 *count, GError **error);
 /* Makes all of them due. */
 gboolean store_hasten_notifications(Store *store, GError **error);

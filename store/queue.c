@@ -129,6 +129,7 @@ gboolean store_cancel_own_jobs(Store *store, gint64 project, GError **error)
     return store_run(store, error,
                      "UPDATE job SET state = 'cancelled', updated = unixepoch(),"
                      " error = 'The repository is no longer watched.'"
-                     " WHERE id IN (SELECT id" WAITING " AND project = ? AND priority IN (?, ?))",
-                     "inn", project, PRIORITY_TIP, PRIORITY_SUSPICION);
+                     " WHERE id IN (SELECT id" UNSETTLED " AND project = ? AND priority < ?"
+                     " AND (due OR state IN ('queued', 'running', 'interrupted')))",
+                     "in", project, PRIORITY_PERSON);
 }

@@ -32,5 +32,5 @@ gboolean store_settle_job(Store *store, gint64 id, GError **error);
 
 /* Cancels the measurements of a branch's earlier tips that have not begun. */
 gboolean store_cancel_waiting_tips(Store *store, gint64 branch, GError **error);
-/* Cancels the measurements of tips in a project, and the bisections that they led to. */
+/* Cancels the tracking jobs of a project, and the bisections that they led to. */
 gboolean store_cancel_own_jobs(Store *store, gint64 project, GError **error);

@@ -78,9 +78,12 @@ REQUEST=.git/perfbisect-spool/request
     chmod 600 "$PERFBISECT_HOME/daemon.yml"
     echo 'listen: [' >"$PERFBISECT_HOME/daemon.yml"
     perfbisect token
+    sqlite3 "$PERFBISECT_HOME/perfbisect.db" <"$BATS_TEST_DIRNAME/fixtures/format-1.sql"
+    chmod 600 "$PERFBISECT_HOME/perfbisect.db"
     chmod 644 "$PERFBISECT_HOME/token"
     run -2 --separate-stderr perfbisect doctor --json
     jq -e '.checks | INDEX(.check) | .settings.status == "failed" and .database.status == "ok"
+        and .notify.detail == "1 could not be delivered yet"
         and (.permissions.fix | test("chmod 600 .*/token")) and (.noise.detail | test("[0-9]%"))' \
         <<<"$output"
 }

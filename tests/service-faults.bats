@@ -149,8 +149,10 @@ all_refuse() {
     cat >../notify <<EOF
 daemon=\$(cat '$BATS_TEST_TMPDIR/pid') && sleep 0.5 && kill -0 \$daemon && cat >>'$NOTIFIED'
 EOF
-    echo "notify: {command: sh $BATS_TEST_TMPDIR/notify}" >"$PERFBISECT_HOME/daemon.yml"
-    if [ -n "${CHECK_FULL:-}" ]; then kills=100; else economize; fi
+    # An explanation starts afresh each time, and would never end between two kills.
+    printf '%s\n' "notify: {command: sh $BATS_TEST_TMPDIR/notify}" 'explain: false' \
+        >"$PERFBISECT_HOME/daemon.yml"
+    [ -z "${CHECK_FULL:-}" ] || kills=100
     perfbisect hook install
     rows() { sql "SELECT 'job', id FROM job; SELECT job, pair, side, taken FROM sample"; }
     culprits=() cost=1000
