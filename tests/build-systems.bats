@@ -126,9 +126,7 @@ EOF
 
 @test "a program that is built in a tracked folder counts as built" {
     mkdir src
-    cd src
-    c_history 100 150
-    cd ..
+    (cd src && c_history 100 150)
     run -0 --separate-stderr perfbisect run c1..c2 --json "${COST[@]}" --build 'make -C src' -- src/prog
     blames c2
     [[ $output != *differs* ]]
