@@ -117,7 +117,9 @@ static gboolean take_traces(Evidence *evidence, GError **error)
     }
     for (int i = 0; worthwhile && evidence->speed && !evidence->request->layout && i < 2; i++) {
         Side *side = &evidence->sides[i];
-        double seconds = json_pair_at(counters_find(evidence, "time"), "values", i);
+        /* The tracer goes by the clock, which also runs while the benchmark waits for a core. */
+        double seconds = json_pair_at(counters_find(evidence, "time"), "values", i) +
+                         fmax(json_pair_at(counters_find(evidence, "queued-time"), "values", i), 0);
         side->trace = trace_run(&side->subject, fmin(seconds, side->profile->run_seconds), error);
         if (!side->trace)
             return FALSE;
