@@ -149,9 +149,8 @@ all_refuse() {
     cat >../notify <<EOF
 daemon=\$(cat '$BATS_TEST_TMPDIR/pid') && sleep 0.5 && kill -0 \$daemon && cat >>'$NOTIFIED'
 EOF
-    # An explanation starts afresh each time, and would never end between two kills.
-    printf '%s\n' "notify: {command: sh $BATS_TEST_TMPDIR/notify}" 'explain: false' \
-        >"$PERFBISECT_HOME/daemon.yml"
+    echo "notify: {command: sh $BATS_TEST_TMPDIR/notify}" >"$PERFBISECT_HOME/daemon.yml"
+    economize
     [ -z "${CHECK_FULL:-}" ] || kills=100
     perfbisect hook install
     rows() { sql "SELECT 'job', id FROM job; SELECT job, pair, side, taken FROM sample"; }
@@ -159,12 +158,13 @@ EOF
     for ((n = 0; n < kills; n++)); do
         if sql_is 'SELECT count(*) FROM regression WHERE announced' ${#culprits[@]}; then
             harmless 2
-            culprits+=("$(set_cost $((cost += cost / 5)))")
+            cost=$((cost + cost / 5))
+            culprits+=("$(set_cost "$cost")")
         fi
         launch_daemon
         echo "$DAEMON" >../pid
         ((n % 5)) || perfbisect track --queue --json HEAD~1 | jq .job >>../accepted
-        sleep "$((RANDOM % (kills > 6 ? 3 : 1))).$((RANDOM % 10))$((RANDOM % 10))"
+        sleep "0.$((RANDOM % 10))$((RANDOM % 10))"
         rows >>../seen
         kill -9 "$DAEMON"
         wait "$DAEMON" || true
