@@ -30,8 +30,8 @@ static Handler handler_for(const Vm *vm, const Instruction *pc)
 {
     if (vm->profile)
         return profile_handler;
-    bool can_fuse =
-        vm->options.level != '0' && !(operands_of(pc) & STOPS) && pc[1].run != count_turn;
+    bool may_be_last = operands_of(pc) & STOPS || pc->op == OP_GUARD;
+    bool can_fuse = vm->options.level != '0' && !may_be_last && pc[1].run != count_turn;
     Fusion fusion = can_fuse ? fusion_of(pc, pc + 1) : FUSION_NONE;
     return fusion ? fusion_handlers[fusion] : opcode_handlers[pc->op];
 }
