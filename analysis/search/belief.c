@@ -39,7 +39,7 @@ enum {
 #define ROUGHNESS 0.05
 
 /* A stretch that holds this share of the gap is searched before the gap is called drift. */
-#define JUMP_SHARE 0.2
+#define JUMP_SHARE 0.1
 
 /* An edge as the hypotheses see it. */
 typedef struct {

@@ -285,10 +285,10 @@ static void steps_that_share_the_gap_evenly_are_no_drift(void **state G_GNUC_UNU
 {
     for (guint trial = 0; trial < TRIALS; trial++) {
         g_autoptr(World) world = world_for(trial, 257);
-        for (guint v = 32; v < 256; v += 64)
-            world_add_step(world, v + trial, 1.4);
+        for (guint v = 18; v < 256; v += 37)
+            world_add_step(world, v + trial, 1.3);
         g_autoptr(SearchStep) step = search(world);
-        assert_int_equal(step->verdict.changes->len, 4);
+        assert_int_equal(step->verdict.changes->len, 7);
         assert_int_equal(step->verdict.drift->len, 0);
     }
 }
