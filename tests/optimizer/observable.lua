@@ -128,6 +128,18 @@ do -- The head of a loop is right for a frame that arrives in any turn, not only
   assert(select(2, pcall(count_turns)) == 19)
 end
 
+do -- The passes end on a loop with a constant that only the collector could read.
+  local function spin(t, is_done)
+    repeat
+      local unused = 1
+      t.x = is_done
+      is_done = not is_done
+    until is_done
+    return t.x
+  end
+  assert(select(2, pcall(spin, {}, true)) == false)
+end
+
 do -- A guard lets other types through to the generic body.
   ---@specialize integer, integer
   local function add(a, b) return a + b end

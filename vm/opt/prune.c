@@ -65,13 +65,18 @@ static Demand demand_after(const Body *body, const Demand *before, int index)
     return after;
 }
 
+static bool moves_to_itself(const Instruction *instruction)
+{
+    return instruction->op == OP_MOVE && instruction->a == instruction->b;
+}
+
 static bool is_dead(const Node *node, const Demand *after)
 {
     const Instruction *instruction = &node->instruction;
     int a = register_at(instruction->a);
     if (!node->is_safe || !(operands_of(instruction) & SETS_A))
         return false;
-    if (instruction->op == OP_MOVE && instruction->a == instruction->b)
+    if (moves_to_itself(instruction))
         return true;
     bool is_fresh_constant = instruction->op == OP_LOAD && a >= instruction->live;
     return !set_has(&after->needed, a) && (is_fresh_constant || !set_has(&after->held, a));
@@ -98,10 +103,13 @@ static void add_reads(const Node *node, Demand *demand)
     }
 }
 
+/* More demand after a node never means less before it, or find_demands() might not end. So even a
+ * dead store ends the demand for its register. */
 static Demand demand_before(const Node *node, Demand demand)
 {
-    if (is_dead(node, &demand))
+    if (moves_to_itself(&node->instruction))
         return demand;
+    bool is_needed = !is_dead(node, &demand);
     if (operands_of(&node->instruction) & SETS_A) {
         set_remove(&demand.needed, register_at(node->instruction.a));
         set_remove(&demand.held, register_at(node->instruction.a));
@@ -111,7 +119,8 @@ static Demand demand_before(const Node *node, Demand demand)
         demand.needed.words[i] &= word_below(clobbered, i);
         demand.held.words[i] &= word_below(clobbered, i);
     }
-    add_reads(node, &demand);
+    if (is_needed)
+        add_reads(node, &demand);
     return demand;
 }
 
