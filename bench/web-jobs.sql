@@ -24,7 +24,7 @@ SELECT project, iif(position % 50, 'track', 'bisect'), 'done', 1, 0, revision, r
     iif(position % 50, '{"verdict": "no-change", "changes": []}', json_object('verdict', 'found',
         'changes', json_array(json_set(change, '$.explanation.padding',
             json(iif(position > recent, listing, '[]'))))))
-FROM found, branch JOIN line ON branch = branch.id WHERE project = @project;
+FROM found, branch JOIN line ON branch = branch.id WHERE project = @project ORDER BY position;
 
 INSERT INTO build (job, revision, offset, variant, cached, seconds, failure, log)
 SELECT id, newer, n, '', 0, 3, iif(n, NULL, 'make exited 2'), iif(n, NULL, printf('%.2000c', 'x'))
