@@ -293,6 +293,39 @@ static void steps_that_share_the_gap_evenly_are_no_drift(void **state G_GNUC_UNU
     }
 }
 
+/* Shaped after Lua's history on a Zen 3, where steps go both ways and most commits move the loop.
+ */
+static void steps_among_placement_are_no_drift(void **state G_GNUC_UNUSED)
+{
+    const struct {
+        guint commit;
+        double ratio;
+    } steps[] = {{60, 0.74},  {100, 1.17}, {171, 0.85}, {226, 1.13},
+                 {241, 0.77}, {310, 1.1},  {341, 0.84}, {390, 1.1}};
+    const double placement[PAIRED_OFFSETS] = {0.07, -0.2, 0.03, 0.1};
+    for (guint trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(World) world = world_for(trial, 431);
+        for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+            world_add_step(world, steps[i].commit, steps[i].ratio);
+        for (int offset = 0; offset < PAIRED_OFFSETS; offset++)
+            world->placement[offset] = placement[offset];
+        for (guint v = 61 + trial; v < 431; v += 5)
+            world_add_shift(world, v, g_rand_int_range(world->random, 1, PAIRED_OFFSETS));
+
+        g_autoptr(SearchStep) step = search(world);
+        assert_int_equal(step->verdict.drift->len, 0);
+        guint blamed = 0;
+        for (guint i = 0; i < step->verdict.changes->len; i++) {
+            guint commit = g_array_index(change_at(step, i)->commits, guint, 0);
+            if (change_at(step, i)->cause != PLACEMENT_CODE)
+                continue;
+            assert_true(world->commits[commit].level != world->commits[commit - 1].level);
+            blamed++;
+        }
+        assert_in_range(blamed, 2, G_N_ELEMENTS(steps));
+    }
+}
+
 static void a_shift_is_layout_and_the_search_goes_on_to_the_code(void **state G_GNUC_UNUSED)
 {
     for (guint trial = 0; trial < TRIALS; trial++) {
@@ -362,6 +395,7 @@ int main(void)
         cmocka_unit_test(a_step_that_is_undone_does_not_hide_the_one_that_stays),
         cmocka_unit_test(reports_drift_as_drift),
         cmocka_unit_test(steps_that_share_the_gap_evenly_are_no_drift),
+        cmocka_unit_test(steps_among_placement_are_no_drift),
         cmocka_unit_test(a_shift_is_layout_and_the_search_goes_on_to_the_code),
         cmocka_unit_test(without_relinking_the_cause_is_unchecked),
         cmocka_unit_test(more_machines_take_fewer_rounds),
