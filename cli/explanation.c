@@ -284,6 +284,9 @@ static void print_evidence(json_object *explanation)
 
 static char *title(json_object *change)
 {
+    if (json_flag(change, "working_tree"))
+        return g_strdup_printf("Why %s is %s in the working tree", json_text(change, "benchmark"),
+                               json_text(change, "direction"));
     json_object *commits = json_get(change, "commits");
     return g_strdup_printf("Why %s is %s at %.8s", json_text(change, "benchmark"),
                            json_text(change, "direction"),

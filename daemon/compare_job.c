@@ -27,6 +27,7 @@ static void add_result(Session *session, const Comparison *comparison, json_obje
     json_add_text(json_set_array(change, "commits"), job->newer.hex);
     json_object_array_add(json_set_array(change, "details"),
                           session_describe(session, &job->newer));
+    json_set_flag(change, "working_tree", json_flag(job->options, "working_tree"));
     json_set_text(change, "base", job->older.hex);
     json_set_array(change, "findings");
     json_object_array_add(json_get(report, "changes"), change);

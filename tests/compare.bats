@@ -34,7 +34,7 @@ EOF
 
     run -1 --separate-stderr perfbisect compare base
     [[ ${lines[0]} == Benchmark*"working tree"* && ${lines[1]} == first*100*110*+10.0%*slower ]]
-    [[ $output == *"Regression in 1 of 2 benchmarks."*"Why first is slower"* ]]
+    [[ $output == *"Regression in 1 of 2 benchmarks."*"Why first is slower in the working tree"* ]]
 }
 
 @test "a pass says how large a slowdown is ruled out, and a speed-up is no failure" {

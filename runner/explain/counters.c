@@ -90,11 +90,21 @@ static int compare_doubles(gconstpointer a, gconstpointer b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(const GArray *pairs, int side)
+static double earlier_value(const Pair *pair)
+{
+    return pair->a;
+}
+
+static double later_value(const Pair *pair)
+{
+    return pair->b;
+}
+
+static double median(const GArray *pairs, double (*value_of)(const Pair *))
 {
     g_autofree double *values = g_new(double, pairs->len);
     for (guint i = 0; i < pairs->len; i++)
-        values[i] = side ? g_array_index(pairs, Pair, i).b : g_array_index(pairs, Pair, i).a;
+        values[i] = value_of(&g_array_index(pairs, Pair, i));
     qsort(values, pairs->len, sizeof *values, compare_doubles);
     return (values[(pairs->len - 1) / 2] + values[pairs->len / 2]) / 2;
 }
@@ -117,11 +127,13 @@ static void add_row(json_object *table, const GPtrArray *runs, const Figure *fig
     PairedResult result =
         paired_test((Pair *)pairs->data, pairs->len, &(PairedOptions){.threshold = THRESHOLD});
     PairedEstimate estimate = result.estimate;
+    /* The estimate leans on the pairs with the lowest values, which for a count are no better. */
+    estimate.ratio = CLAMP(exp(median(pairs, pair_log_ratio)), estimate.low, estimate.high);
     json_object *row = json_add_object(table);
     json_set_text(row, "name", figure->metric);
     json_set_text(row, "unit", figure->unit);
     /* Two medians may come from different spells, and then contradict the paired ratio. */
-    double before = median(pairs, 0), after = median(pairs, 1);
+    double before = median(pairs, earlier_value), after = median(pairs, later_value);
     gboolean zeros = estimate.censored || !before || !after;
     json_set_pair(row, "values", before, zeros ? after : before * estimate.ratio);
     json_set_number(row, "ratio", estimate.ratio);
