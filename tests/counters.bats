@@ -8,7 +8,7 @@ setup() {
     new_repo
 }
 
-@test "counts a known loop to within 0.1% on an Arm PMU, with children, groups and scaling" {
+@test "counts a known loop to within 0.1% on an Arm PMU, with children and groups, and scales shared counters" {
     kernel=$BATS_TEST_DIRNAME/../build-tools/arm64-kernel
     [ -e "$kernel" ] || skip "scripts/setup check fetches the kernel"
     aarch64-linux-gnu-gcc -D_GNU_SOURCE -O2 -static -I"$BATS_TEST_DIRNAME/.." -o init \
@@ -17,9 +17,10 @@ setup() {
     timeout 300 qemu-system-aarch64 -M virt -cpu cortex-a57 -icount shift=0 -smp 1 -m 256 \
         -nographic -nic none -no-reboot -kernel "$kernel" -initrd initrd \
         -append "console=ttyAMA0 quiet panic=-1" < /dev/null | tr -d '\r' | tee counts
-    close_to() { awk -v name="$1" -v truth="$2" '$1 == name && ($2 / truth - 1) ^ 2 < 0.001 ^ 2' counts | wc -l; }
-    [ "$(close_to grouped 100000000)" = 3 ]
-    [ "$(close_to shared 400000000)" = 12 ]
+    close_to() { awk -v name="$1" -v truth="$2" -v error="$3" '$1 == name && ($2 / truth - 1) ^ 2 < error ^ 2' counts | wc -l; }
+    [ "$(close_to grouped 100000000 0.001)" = 3 ]
+    # Scaling extrapolates, so one tick that goes to the kernel costs 1%. Unscaled, these would be half.
+    [ "$(close_to shared 400000000 0.05)" = 12 ]
     grep -x 'missing unavailable' counts
 }
 
