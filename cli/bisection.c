@@ -2,6 +2,7 @@
 #include "cli/bisection.h"
 
 #include "cli/commands.h"
+#include "cli/explanation.h"
 #include "cli/foreground.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
@@ -66,7 +67,7 @@ int bisection_print(const Job *job, gboolean json, gboolean verdict_shown)
     if (!json && !verdict_shown)
         report_print_verdict(job->report);
     if (!json)
-        report_print_explanations(job->report);
+        explanations_print(job->report, FALSE);
     return bisection_status(job);
 }
 

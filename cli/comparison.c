@@ -52,9 +52,9 @@ gboolean comparison_run(const Arguments *arguments, Job *job, gboolean markdown,
         say_json(job->report);
     } else if (markdown) {
         results_print(job, TRUE);
-        explanations_print_markdown(job->report);
+        explanations_print(job->report, TRUE);
     } else {
-        report_print_explanations(job->report);
+        explanations_print(job->report, FALSE);
         report_print_notes(job->report);
         report_print_cost(job->report);
     }

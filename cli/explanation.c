@@ -1,7 +1,6 @@
 /* Prints explanations: the findings, then the evidence, cut to what fits a screen or two. */
 #include "cli/explanation.h"
 
-#include "cli/report.h"
 #include "cli/results.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -299,59 +298,61 @@ static char *finding_text(json_object *finding)
                            json_text(finding, "strength"));
 }
 
-void report_print_explanations(json_object *report)
+static void print_heading(const char *text, gboolean markdown)
 {
-    json_object *changes = json_get(report, "changes");
-    for (size_t i = 0; i < json_length(changes); i++) {
-        json_object *change = json_at(changes, i), *findings = json_get(change, "findings");
-        json_object *explanation = json_get(change, "explanation");
-        if (!explanation)
-            continue;
-        g_autofree char *heading = title(change);
-        say_bold("\n%s\n", heading);
-        if (!json_length(findings))
-            say("\n" INDENT "%s\n", json_text(explanation, "summary"));
-        for (size_t j = 0; j < json_length(findings); j++) {
-            g_autofree char *text = finding_text(json_at(findings, j));
-            say("\n" INDENT "%s\n" INDENT "%s\n", text,
-                json_text(json_at(findings, j), "evidence"));
-            show(sites_table(json_at(findings, j)), FALSE);
-        }
-        print_evidence(explanation);
-        if (i + 1 == json_length(changes))
-            say("\n");
+    g_autofree char *escaped = markdown_escape(text);
+    if (markdown)
+        say("\n#### %s\n", escaped);
+    else
+        say_bold("\n%s\n", text);
+}
+
+/* In a terminal, a paragraph that `continues` another follows it without a blank line. */
+static void print_paragraph(const char *text, gboolean continues, gboolean markdown)
+{
+    g_autofree char *escaped = markdown_escape(text);
+    if (markdown)
+        say("\n%s\n", escaped);
+    else
+        say("%s" INDENT "%s\n", continues ? "" : "\n", text);
+}
+
+static void print_findings(json_object *change, gboolean markdown)
+{
+    json_object *findings = json_get(change, "findings");
+    g_autofree char *heading = title(change);
+    print_heading(heading, markdown);
+    if (!json_length(findings))
+        print_paragraph(json_text(json_get(change, "explanation"), "summary"), FALSE, markdown);
+    for (size_t i = 0; i < json_length(findings); i++) {
+        json_object *finding = json_at(findings, i);
+        g_autofree char *text = finding_text(finding);
+        print_paragraph(text, FALSE, markdown);
+        print_paragraph(json_text(finding, "evidence"), TRUE, markdown);
+        show(sites_table(finding), markdown);
     }
 }
 
-static void print_paragraph(const char *lead, const char *text)
+static void print_folded_evidence(json_object *explanation)
 {
-    g_autofree char *escaped = markdown_escape(text);
-    say("\n%s%s\n", lead, escaped);
+    say("\n<details><summary>Profile and counters</summary>\n");
+    show(profile_table(explanation, "functions"), TRUE);
+    show(profile_table(explanation, "lines"), TRUE);
+    show(operations_table(explanation), TRUE);
+    show(counters_table(explanation), TRUE);
+    say("\n</details>\n");
 }
 
-void explanations_print_markdown(json_object *report)
+void explanations_print(json_object *report, gboolean markdown)
 {
     json_object *changes = json_get(report, "changes");
     for (size_t i = 0; i < json_length(changes); i++) {
-        json_object *change = json_at(changes, i), *findings = json_get(change, "findings");
-        json_object *explanation = json_get(change, "explanation");
+        json_object *explanation = json_get(json_at(changes, i), "explanation");
         if (!explanation)
             continue;
-        g_autofree char *heading = title(change);
-        print_paragraph("#### ", heading);
-        if (!json_length(findings))
-            print_paragraph("", json_text(explanation, "summary"));
-        for (size_t j = 0; j < json_length(findings); j++) {
-            g_autofree char *text = finding_text(json_at(findings, j));
-            print_paragraph("", text);
-            print_paragraph("", json_text(json_at(findings, j), "evidence"));
-            show(sites_table(json_at(findings, j)), TRUE);
-        }
-        say("\n<details><summary>Profile and counters</summary>\n");
-        show(profile_table(explanation, "functions"), TRUE);
-        show(profile_table(explanation, "lines"), TRUE);
-        show(operations_table(explanation), TRUE);
-        show(counters_table(explanation), TRUE);
-        say("\n</details>\n");
+        print_findings(json_at(changes, i), markdown);
+        (markdown ? print_folded_evidence : print_evidence)(explanation);
+        if (!markdown && i + 1 == json_length(changes))
+            say("\n");
     }
 }

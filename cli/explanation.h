@@ -1,7 +1,7 @@
-/* Explanations, for people. cli/report.h declares the form for a terminal. */
+/* Explanations, for people. */
 #pragma once
 
 #include "model/json.h"
 
-/* The findings of each change, and its profile folded away. */
-void explanations_print_markdown(json_object *report);
+/* The findings of each change, then its evidence. Markdown has less of that, folded away. */
+void explanations_print(json_object *report, gboolean markdown);

@@ -9,6 +9,3 @@ void report_print_verdict(json_object *report);
 void report_print_changes(json_object *changes);
 void report_print_notes(json_object *report);
 void report_print_cost(json_object *report);
-
-/* The "findings" and the "explanation" of each change. */
-void report_print_explanations(json_object *report);

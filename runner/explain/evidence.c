@@ -108,6 +108,30 @@ Match *evidence_find(Evidence *evidence, int side, Function *function)
     return match;
 }
 
+Match *evidence_caller(Evidence *evidence, const Match *match, gsize depth,
+                       gboolean wanted(const Evidence *evidence, const Match *caller))
+{
+    Match *found = NULL;
+    double heaviest = 0;
+    GHashTableIter stacks;
+    g_hash_table_iter_init(&stacks, evidence->sides[evidence->slow].profile->stacks);
+    for (gpointer stack, weight; g_hash_table_iter_next(&stacks, &stack, &weight);) {
+        gsize size;
+        Function *const *frames = g_bytes_get_data(stack, &size);
+        if (frames[0] != match->sides[evidence->slow])
+            continue;
+        gsize callers = MIN(size / sizeof *frames - 1, depth);
+        for (gsize i = 1; i <= callers && frames[i] && *(double *)weight > heaviest; i++) {
+            Match *caller = evidence_find(evidence, evidence->slow, frames[i]);
+            if (wanted(evidence, caller)) {
+                found = caller;
+                heaviest = *(double *)weight;
+            }
+        }
+    }
+    return found;
+}
+
 static int larger_difference_first(gconstpointer left, gconstpointer right)
 {
     const Match *a = *(Match *const *)left, *b = *(Match *const *)right;

@@ -50,6 +50,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 void evidence_match(Evidence *evidence);
 /* The Match of a function of `side`, sampled or not. */
 Match *evidence_find(Evidence *evidence, int side, Function *function);
+/* On the slow side, the nearest `wanted` caller at most `depth` calls above `match`, in the
+ * heaviest of the stacks that end in it and have one. NULL if none has. */
+Match *evidence_caller(Evidence *evidence, const Match *match, gsize depth,
+                       gboolean wanted(const Evidence *evidence, const Match *caller));
 
 /* The time that so many of a side's samples stand for. */
 double evidence_seconds(const Evidence *evidence, int side, double samples);

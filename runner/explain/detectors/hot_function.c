@@ -6,29 +6,9 @@
 #define LEAST_SHARE 0.2
 #define MAX_FINDINGS 3
 
-/* The nearest caller that differs, in the heaviest of the stacks that end in `match` and have one.
- * Where a function is the same on both sides, that caller may be giving it more to do. */
-static Match *changed_caller(Evidence *evidence, const Match *match)
+static gboolean differs(const Evidence *evidence G_GNUC_UNUSED, const Match *caller)
 {
-    Match *found = NULL;
-    double heaviest = 0;
-    GHashTableIter stacks;
-    g_hash_table_iter_init(&stacks, evidence->sides[evidence->slow].profile->stacks);
-    for (gpointer stack, weight; g_hash_table_iter_next(&stacks, &stack, &weight);) {
-        gsize size;
-        Function *const *frames = g_bytes_get_data(stack, &size);
-        if (frames[0] != match->sides[evidence->slow])
-            continue;
-        for (gsize i = 1; i < size / sizeof *frames && frames[i] && *(double *)weight > heaviest;
-             i++) {
-            Match *caller = evidence_find(evidence, evidence->slow, frames[i]);
-            if (caller->differs) {
-                found = caller;
-                heaviest = *(double *)weight;
-            }
-        }
-    }
-    return found;
+    return caller->differs;
 }
 
 /* A function that differs, and the unchanged ones whose time moved with it. */
@@ -96,7 +76,8 @@ void detect_hot_function(Evidence *evidence)
         if (match->explained || evidence_gain(evidence, match) <= 0 ||
             !evidence_moved(evidence, match))
             continue;
-        Match *head = match->differs ? match : changed_caller(evidence, match);
+        /* Where a function is the same on both sides, a caller may be giving it more to do. */
+        Match *head = match->differs ? match : evidence_caller(evidence, match, G_MAXSIZE, differs);
         if (!head || head->explained)
             continue;
         Group *group = group_of(groups, head);

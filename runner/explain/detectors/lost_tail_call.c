@@ -75,23 +75,9 @@ static const Instruction *indirect_call(Function *function)
     return NULL;
 }
 
-/* The function that calls `handler` through a pointer on the slow side, or NULL. */
-static Match *find_trampoline(Evidence *evidence, const Match *handler)
+static gboolean calls_through_pointer(const Evidence *evidence, const Match *caller)
 {
-    Function *found = NULL;
-    double heaviest = 0;
-    GHashTableIter stacks;
-    g_hash_table_iter_init(&stacks, evidence->sides[evidence->slow].profile->stacks);
-    for (gpointer stack, weight; g_hash_table_iter_next(&stacks, &stack, &weight);) {
-        gsize size;
-        Function *const *frames = g_bytes_get_data(stack, &size);
-        if (size > sizeof *frames && frames[0] == handler->sides[evidence->slow] &&
-            *(double *)weight > heaviest && indirect_call(frames[1])) {
-            found = frames[1];
-            heaviest = *(double *)weight;
-        }
-    }
-    return found ? evidence_find(evidence, evidence->slow, found) : NULL;
+    return indirect_call(caller->sides[evidence->slow]) != NULL;
 }
 
 static gboolean lost_jump(const Evidence *evidence, const Match *match)
@@ -177,7 +163,7 @@ void detect_lost_tail_call(Evidence *evidence)
             continue;
         gboolean calls = find_call(evidence, match) != NULL;
         if (!calls && !trampoline && bounces(evidence, match))
-            trampoline = find_trampoline(evidence, match);
+            trampoline = evidence_caller(evidence, match, 1, calls_through_pointer);
         if (calls || (trampoline && bounces(evidence, match)))
             g_ptr_array_add(matches, match);
     }
