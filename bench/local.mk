@@ -1,5 +1,6 @@
 noinst_PROGRAMS += bench/samples bench/search-sim
-bench_search_sim_SOURCES = bench/sim/main.c bench/sim/peers.c bench/sim/peers.h \
+bench_search_sim_SOURCES = bench/sim/history.c bench/sim/history.h \
+	bench/sim/main.c bench/sim/peers.c bench/sim/peers.h \
 	bench/sim/scenarios.c bench/sim/scenarios.h bench/sim/world.c bench/sim/world.h
 
 # File by file: the folder has the name of the target below, which `make dist` would then run.

@@ -1,4 +1,5 @@
 /* bench/search-sim: the product's search beside models of its peers, on recorded noise. */
+#include "bench/sim/history.h"
 #include "bench/sim/peers.h"
 #include "bench/sim/scenarios.h"
 
@@ -25,7 +26,7 @@ static struct {
 };
 
 static const GOptionEntry OPTIONS[] = {
-    {"noise", 0, 0, G_OPTION_ARG_FILENAME, &settings.noise, "Recorded noise (required)", "FILE"},
+    {"noise", 0, 0, G_OPTION_ARG_FILENAME, &settings.noise, "Recorded noise (none)", "FILE"},
     {"first-half", 0, 0, G_OPTION_ARG_NONE, &settings.first_half,
      "Use the half of the noise that is for tuning", NULL},
     {"seed", 0, 0, G_OPTION_ARG_INT, &settings.seed, "Seed of the trials (1)", "N"},
@@ -253,11 +254,11 @@ static bool parse_options(int argc, char **argv, GError **error)
     g_option_context_set_description(context, scenarios->str);
     if (!g_option_context_parse(context, &argc, &argv, error))
         return false;
-    if (settings.noise && settings.trials > 0 && settings.commits > 0 && settings.machines > 0 &&
+    if (settings.trials > 0 && settings.commits > 0 && settings.machines > 0 &&
         settings.run_seconds > 0 && settings.build_seconds >= 0)
         return true;
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "give --noise FILE, and only positive counts and times");
+                "give only positive counts and times");
     return false;
 }
 
@@ -265,11 +266,11 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Noise) noise = NULL;
-    if (parse_options(argc, argv, &error))
+    if (parse_options(argc, argv, &error) && settings.noise)
         noise = noise_read(settings.noise, !settings.first_half, &error);
-    if (noise && settings.scale)
+    if (!error && settings.scale)
         run_scale(noise);
-    else if (noise)
+    else if (!error)
         run_cells(noise, &error);
     if (error)
         fprintf(stderr, "search-sim: %s\n", error->message);

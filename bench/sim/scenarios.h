@@ -13,10 +13,3 @@ typedef struct {
 
 /* Ends with an entry whose name is NULL. */
 extern const Scenario SCENARIOS[];
-
-/* Reads one workload of a recorded history, with rows `index,commit,binary,workload,ms...`, as an
- * array of Commit. A binary's level is the best time that any commit with it had. */
-GArray *history_read(const char *path, const char *workload, GError **error);
-
-/* Makes a world of `history->len` commits replay it. */
-void history_apply(const GArray *history, World *world);

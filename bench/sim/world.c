@@ -6,6 +6,7 @@
 
 /* A relink goes through the compile cache. In Lua it takes about this share of a build. */
 #define RELINK_SHARE 0.14
+#define RELINKS_AT_ONCE 2
 
 Noise *noise_read(const char *path, int half, GError **error)
 {
@@ -138,6 +139,9 @@ double world_run(World *world, guint commit, int offset)
     }
     const Commit *truth = &world->commits[commit];
     double level = truth->level + world->placement[(truth->shift + offset) % PAIRED_OFFSETS];
+    const Runs *runs = truth->runs;
+    if (runs)
+        level += runs->levels[offset][g_rand_int_range(world->random, 0, runs->counts[offset])];
     double seconds =
         world->run_seconds * slowdown * exp(world->diluting ? level / slowdown : level);
     world->seconds += seconds;
@@ -240,7 +244,7 @@ SearchStep *world_search(World *world, SearchInput input)
                 wait_for(world, world->build_seconds);
             finish_build(world, g_array_index(step->builds, guint, i));
         }
-        relink(world, step->probes, input.machines, relinked);
+        relink(world, step->probes, MAX(input.machines, RELINKS_AT_ONCE), relinked);
         measure(world, step->probes, input.machines);
     }
 }

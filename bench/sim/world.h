@@ -15,8 +15,15 @@ void noise_free(Noise *noise);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Noise, noise_free)
 
 enum {
-    WORLD_MAX_PARENTS = 2
+    WORLD_MAX_PARENTS = 2,
+    WORLD_MAX_RUNS = 8,
 };
+
+/* Recorded runs of one commit at each offset, as logarithms less its level. */
+typedef struct {
+    double levels[PAIRED_OFFSETS][WORLD_MAX_RUNS];
+    int counts[PAIRED_OFFSETS];
+} Runs;
 
 typedef struct {
     guint parents[WORLD_MAX_PARENTS];
@@ -24,6 +31,7 @@ typedef struct {
     int shift;    /* how many offsets its hot code lies from the older end's */
     bool broken;  /* it does not build */
     guint64 binary;
+    const Runs *runs; /* where not NULL, each run draws one of these */
 } Commit;
 
 typedef struct {
