@@ -3,8 +3,8 @@ libperfbisect_a_SOURCES += \
 	analysis/paired.c analysis/paired.h analysis/placement.c \
 	analysis/search.c analysis/search.h analysis/search/state.h \
 	analysis/search/belief.c analysis/search/edges.c analysis/search/findings.c \
-	analysis/search/levels.c analysis/search/probes.c analysis/search/range.c \
-	analysis/search/requests.c analysis/search/zones.c
+	analysis/search/gap.c analysis/search/levels.c analysis/search/probes.c \
+	analysis/search/range.c analysis/search/requests.c analysis/search/zones.c
 
 check_PROGRAMS += tests/unit/changepoint tests/unit/paired tests/unit/search
 tests_unit_changepoint_LDADD = $(UNIT_LIBS)

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-/* Locating starts once the gap is this many standard errors. A false start only wastes builds. */
-#define GAP_Z 3
 #define MIN_END_PAIRS 2
 
 #define CONFIRM_BELIEF 0.75
@@ -21,18 +19,6 @@
 
 /* A zone with less belief than this is not shown as remaining. */
 #define REMAINING_BELIEF 0.005
-
-/* On a noisy machine, a rest of the gap below both of these is not chased: next to the steps found
- * it is as likely an error in their size as another culprit. */
-#define MINOR_SHARE 0.1
-#define MINOR_CHANGE 0.05
-
-/* Measurements are averaged over the offsets once those scatter by this share of the gap. */
-#define MISLEADING_SCATTER 0.2
-/* Once there is a culprit, showing that another commit only moves code is worth this long. It
- * is not begun unless that is enough for a noisy machine's pairs. */
-#define BYSTANDER_SECONDS 30
-#define BYSTANDER_PAIRS 100
 
 /* A probe starts with this share of the pairs that it is expected to need. */
 #define FIRST_BATCH_SHARE 0.2
@@ -86,11 +72,6 @@ void search_step_free(SearchStep *step)
     g_free(step);
 }
 
-static double pair_seconds(const Search *search)
-{
-    return search->spent_seconds / MAX(search->input->pair_count, 1);
-}
-
 static double mean_build_seconds(const Search *search)
 {
     double seconds = 0, count = 0;
@@ -110,7 +91,7 @@ static double forecast(const Search *search, double pairs_per_probe)
     double probes = collision > 0 ? -log2(collision) : 0;
     double rounds = probes / log2(MAX(search->input->machines, 1) + 1);
     return rounds * mean_build_seconds(search) +
-           (probes + CONFIRM_PAIRS) * pairs_per_probe * pair_seconds(search);
+           (probes + CONFIRM_PAIRS) * pairs_per_probe * search_pair_seconds(search);
 }
 
 static void locate(const Search *search, SearchStep *step)
@@ -157,36 +138,6 @@ static SearchDrift drift_of(const Search *search, const PairedEstimate *estimate
     return drift;
 }
 
-/* The largest change found that is not one of placement, or NULL. */
-static const Settled *largest_culprit(const Search *search)
-{
-    const Settled *largest = NULL;
-    for (guint i = 0; i < search->settled->len; i++) {
-        const Settled *step = &g_array_index(search->settled, Settled, i);
-        if (step->blamed && !step->layout &&
-            (!largest || fabs(step->change) > fabs(largest->change)))
-            largest = step;
-    }
-    return largest;
-}
-
-/* The smallest gap that is worth a search. */
-static double tolerance(const Search *search, const Settled *culprit)
-{
-    const double exact = 10; /* times the noise: with exact figures, nothing is minor */
-    double threshold = search->input->threshold;
-    double least = log1p(threshold);
-    for (guint e = 0; search->averaged && e < search->edges->len; e++) {
-        const Edge *edge = search_edge(search, e);
-        if (edge == search_ends(search) || edge->scatter > 0)
-            least = fmax(least, placement_tolerance(edge->at_offset, threshold));
-    }
-    if (!culprit)
-        return least;
-    double minor = fmin(MINOR_SHARE * fabs(culprit->change), MINOR_CHANGE);
-    return fmax(least, fmin(minor, exact * search->quiet_noise));
-}
-
 static guint pairs_on(const Search *search, SearchProbe probe)
 {
     const Edge *edge = edges_find(search, probe.a, probe.b);
@@ -230,16 +181,17 @@ static void locate_or_check_gap(const Search *search, SearchStep *step)
  * if a large one could be. A gap that still looks likely after that is searched for. */
 static void account(const Search *search, const Settled *culprit, SearchStep *step)
 {
-    const double suspicious_z = 1.5, likely_z = 2;
+    const double suspicious_z = 1.5, likely_z = 2, large_share = 0.2;       /* of the culprit */
     const double least_effort = 2, most_effort = 12, suspicious_effort = 5; /* pairs a stretch */
-    double least = tolerance(search, culprit), gap = fabs(search->gap), error = search->gap_error;
-    double large = fmax(2.5 * least, 2 * MINOR_SHARE * fabs(culprit->change));
+    double least = gap_tolerance(search, culprit), gap = fabs(search->gap),
+           error = search->gap_error;
+    double large = fmax(2.5 * least, large_share * fabs(culprit->change));
     SearchProbe stretch = thinnest_stretch(search);
     if (stretch.a == NO_NODE || gap + error < least)
         return;
 
-    double effort =
-        CLAMP(mean_build_seconds(search) / pair_seconds(search) / 2, least_effort, most_effort);
+    double effort = CLAMP(mean_build_seconds(search) / search_pair_seconds(search) / 2,
+                          least_effort, most_effort);
     if ((gap > least && gap > suspicious_z * error) || gap + likely_z * error > large)
         effort *= suspicious_effort;
     if (pairs_on(search, stretch) < fmax(effort, search->averaged ? PAIRED_OFFSETS : 1)) {
@@ -254,7 +206,7 @@ static void account(const Search *search, const Settled *culprit, SearchStep *st
 /* Leaves the action at SEARCH_DONE if nothing is left to do. */
 static void plan(const Search *search, const PairedComparison *ends, SearchStep *step)
 {
-    const Settled *culprit = largest_culprit(search);
+    const Settled *culprit = findings_largest(search);
     bool layout_only = ends->verdict == PAIRED_CHANGED && ends->cause == PLACEMENT_LAYOUT;
     if (ends->verdict == PAIRED_RULED_OUT || (layout_only && search->averaged) ||
         (culprit && culprit->censored))
@@ -262,7 +214,7 @@ static void plan(const Search *search, const PairedComparison *ends, SearchStep 
 
     double gap = fabs(search->gap);
     bool gap_shows = search_ends(search)->pairs->len >= MIN_END_PAIRS &&
-                     gap >= tolerance(search, culprit) && gap >= GAP_Z * search->gap_error;
+                     gap >= gap_tolerance(search, culprit) && gap >= GAP_Z * search->gap_error;
     if (!gap_shows && culprit)
         account(search, culprit, step);
     else if (ends->verdict == PAIRED_UNDECIDED &&
@@ -273,49 +225,6 @@ static void plan(const Search *search, const PairedComparison *ends, SearchStep 
     else if (!layout_only)
         g_array_append_vals(step->verdict.drift, (SearchDrift[]){drift_of(search, &ends->estimate)},
                             1);
-}
-
-/* The edge of a suspect that placement plainly moves and that has no verdict yet, or NULL. */
-static const Edge *open_placement(const Search *search, double most_pairs)
-{
-    for (guint e = 0; e < search->edges->len; e++) {
-        const Edge *edge = search_edge(search, e);
-        if (edge->confirmations->len > 0 && edge->confirmations->len < most_pairs &&
-            edge->scatter > 0 && search->prior[edge->b] > 0 &&
-            node_can_run(&search->input->nodes[edge->b]))
-            return edge;
-    }
-    return NULL;
-}
-
-/* Whether placement misleads the measurements at offset 0, or hides the gap from them. */
-static bool needs_averaging(const Search *search, const PairedComparison *ends)
-{
-    const Settled *culprit = largest_culprit(search);
-    const Edge *open = open_placement(search, INFINITY);
-    double scatter = open ? open->scatter : 0, gap = fabs(search->gap);
-    for (guint i = 0; i < search->settled->len; i++) {
-        const Settled *step = &g_array_index(search->settled, Settled, i);
-        if (step->layout)
-            return true;
-        scatter = fmax(scatter, step->blamed ? step->edge->scatter : 0);
-    }
-    if (gap >= tolerance(search, culprit) && scatter > MISLEADING_SCATTER * gap)
-        return true;
-    return ends->cause == PLACEMENT_CODE && !culprit &&
-           search_ends(search)->change / log(ends->estimate.ratio) < 0.5;
-}
-
-/* A suspect that seemed to be only placement was left for the real culprit, and now has its turn.
- */
-static void return_to_placement(const Search *search, SearchStep *step)
-{
-    const Settled *culprit = largest_culprit(search);
-    double affordable = culprit ? BYSTANDER_SECONDS / pair_seconds(search) : INFINITY;
-    const Edge *open = open_placement(search, affordable);
-    if (open && search->averaged && affordable >= BYSTANDER_PAIRS &&
-        !(culprit && culprit->censored))
-        requests_confirmation(search, open->b, step);
 }
 
 static bool ends_are_one_program(const Search *search)
@@ -352,7 +261,7 @@ static void finish(const Search *search, bool out_of_budget, SearchStep *step)
 
 static double unexplained(const Search *search, const SearchVerdict *verdict)
 {
-    const Settled *culprit = largest_culprit(search);
+    const Settled *culprit = findings_largest(search);
     if ((culprit && culprit->censored) || isinf(search_ends(search)->error))
         return NAN;
     return verdict->drift->len ? 1 : exp(search->gap);
@@ -371,7 +280,7 @@ SearchStep *search_next(const SearchInput *input)
     PairedComparison ends = findings_judge_ends(&search, true);
     edges_summarise(&search);
     levels_fit(&search);
-    search.averaged = needs_averaging(&search, &ends);
+    search.averaged = gap_needs_averaging(&search, &ends);
     if (search.averaged) {
         edges_summarise(&search);
         levels_fit(&search);
@@ -381,8 +290,9 @@ SearchStep *search_next(const SearchInput *input)
     step->action = SEARCH_DONE;
     if (!ends_are_one_program(&search))
         plan(&search, &ends, step);
-    if (step->action == SEARCH_DONE)
-        return_to_placement(&search, step);
+    const Edge *left = step->action == SEARCH_DONE ? gap_left_suspect(&search) : NULL;
+    if (left)
+        requests_confirmation(&search, left->b, step);
     bool unfinished = step->action != SEARCH_DONE;
     if (unfinished && step->phase != SEARCH_PHASE_ACCOUNT)
         list_remaining(&search, step->phase == SEARCH_PHASE_ENDS, step->verdict.remaining);

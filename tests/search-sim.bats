@@ -9,7 +9,7 @@ simulate() {
 
 # every TOOL CONDITION: there are rows for the tool, and each meets the awk condition.
 every() {
-    awk -v tool="$1" '$2 == tool { right = $3; wrong = $4; covered = $9; rows++; bad += !('"$2"') }
+    awk -v tool="$1" '$2 == tool { right = $3; wrong = $4; builds = $8; covered = $9; rows++; bad += !('"$2"') }
         END { exit !rows || bad }' <<<"$output"
 }
 
@@ -28,6 +28,12 @@ every() {
 @test "the search finds the step in a recorded history" {
     simulate --tools perfbisect --history "$BATS_TEST_DIRNAME/../bench/data/lua-history.csv"
     every perfbisect 'right >= 95 && wrong <= 0.5'
+}
+
+@test "the search finds a largest step among many, where most commits move the code" {
+    run "$BUILD_DIR/bench/search-sim" --tools perfbisect --trials 100 --run-seconds 0.5 \
+        --history "$BATS_TEST_DIRNAME/../bench/data/lua-offsets.csv"
+    every perfbisect 'right >= 95 && wrong <= 0.5 && builds <= 26'
 }
 
 @test "the search takes under half of Pinpoint's runs" {

@@ -1,8 +1,8 @@
 /* The belief about where the largest unsettled step lies.
  *
- * A hypothesis is a zone and a share of the gap. The rest of the gap lies elsewhere, in one lump or
- * spread out, so histories with several steps fit too. Every density has heavy tails: no
- * measurement is ever final, and later ones can outvote it. */
+ * A hypothesis is a zone and a share of the gap. The rest of the gap lies elsewhere, in lumps no
+ * larger than that share or spread out, so histories with several steps fit too. Every density has
+ * heavy tails: no measurement is ever final, and later ones can outvote it. */
 #include "analysis/search/state.h"
 
 #include <math.h>
@@ -55,23 +55,31 @@ static double density(double miss, double variance)
     return 1 / (tail * tail * tail * sqrt(variance));
 }
 
-/* The likelihood of an edge that shows `step`, when `rest` lies anywhere in the history. */
-static double likelihood(const Search *search, const Observation *seen, double step, double rest,
+/* The density of `miss` when `rest` lies in as few steps as it can with none above `size`. */
+static double lumps_density(double miss, double variance, double covered, double rest, double size)
+{
+    if (fabs(rest) > fabs(size))
+        return density(miss - covered * rest,
+                       variance + fabs(rest * size) * covered * (1 - covered));
+    return (1 - covered) * density(miss, variance) +
+           covered * density(miss - rest, variance + pow(SIZE_BLUR * rest, 2));
+}
+
+/* The likelihood of an edge that shows a step of `size` `span` times, when the rest of the gap lies
+ * anywhere in the history. */
+static double likelihood(const Search *search, const Observation *seen, int span, double size,
                          double background)
 {
+    double step = span * size, rest = search->gap - size, covered = seen->coverage;
     double miss = seen->residual - step;
     double variance = seen->variance + pow(SIZE_BLUR * step, 2) + background * background;
-    double covered = seen->coverage;
 
-    double lump = (1 - covered) * density(miss, variance) +
-                  covered * density(miss - rest, variance + pow(SIZE_BLUR * rest, 2));
     double spread = density(miss - covered * rest,
                             variance + rest * rest * covered * (1 - covered) * ROUGHNESS +
                                 pow(SIZE_BLUR * covered * rest, 2));
+    double lumps = size == 0 ? spread : lumps_density(miss, variance, covered, rest, size);
     double surprise = density(seen->residual, variance + search->gap * search->gap);
-    return (1 - seen->surprise) *
-               (step == 0 && rest == search->gap ? spread : (lump + spread) / 2) +
-           seen->surprise * surprise;
+    return (1 - seen->surprise) * (lumps + spread) / 2 + seen->surprise * surprise;
 }
 
 /* Adds an edge's log likelihood to `scores`, which has a row of sizes and backgrounds for each
@@ -89,17 +97,19 @@ static void weigh_edge(const Search *search, const Edge *edge, const double *zon
     seen.coverage = MIN(seen.coverage, 1);
     bool forked = zones_span(search, search->zone_of[search->older], edge) != 0;
     seen.surprise = forked ? FORK_SURPRISE : SURPRISE;
+    /* An edge over one commit has no room for other steps, so pairs on it can clear that commit. */
+    const SearchNode *newer = &search->input->nodes[edge->b];
+    bool single = newer->parent_count == 1 && newer->parents[0] == edge->a;
 
     double by_span[3][KIND_COUNT];
     bool known[3] = {false};
     for (gsize zone = 0; zone < search->zone_count; zone++) {
         int span = zones_span(search, (guint)zone, edge);
         for (int kind = 0; kind < KIND_COUNT; kind++) {
-            double step = SIZES[kind % SIZE_COUNT].share * search->gap;
-            double background = BACKGROUNDS[kind / SIZE_COUNT].share * search->gap;
+            double size = SIZES[kind % SIZE_COUNT].share * search->gap;
+            double background = single ? 0 : BACKGROUNDS[kind / SIZE_COUNT].share * search->gap;
             if (!known[span + 1])
-                by_span[span + 1][kind] =
-                    log(likelihood(search, &seen, span * step, search->gap - step, background));
+                by_span[span + 1][kind] = log(likelihood(search, &seen, span, size, background));
             scores[zone * KIND_COUNT + kind] += by_span[span + 1][kind];
         }
         known[span + 1] = true;

@@ -186,3 +186,15 @@ void findings_load(Search *search, SearchVerdict *verdict)
     }
     g_array_sort(verdict->changes, larger_first);
 }
+
+const Settled *findings_largest(const Search *search)
+{
+    const Settled *largest = NULL;
+    for (guint i = 0; i < search->settled->len; i++) {
+        const Settled *step = &g_array_index(search->settled, Settled, i);
+        if (step->blamed && !step->layout &&
+            (!largest || fabs(step->change) > fabs(largest->change)))
+            largest = step;
+    }
+    return largest;
+}

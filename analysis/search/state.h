@@ -8,6 +8,9 @@
 
 #define NO_NODE G_MAXUINT
 
+/* Locating starts once the gap is this many standard errors. A false start only wastes builds. */
+#define GAP_Z 3
+
 /* How far a pair's runs are off their nodes' best. */
 typedef struct {
     double both;   /* as in a slow spell */
@@ -93,6 +96,11 @@ static inline Station *search_station(const Search *search, guint node)
     return index == NO_NODE ? NULL : &g_array_index(search->stations, Station, index);
 }
 
+static inline double search_pair_seconds(const Search *search)
+{
+    return search->spent_seconds / MAX(search->input->pair_count, 1);
+}
+
 /* range.c: the shape of the history. */
 
 void range_load(Search *search);
@@ -138,12 +146,23 @@ void findings_load(Search *search, SearchVerdict *verdict);
 PairedComparison findings_judge(const Search *search, const Suspect *suspect, guint *base);
 /* Judges the ends. With `residual`, the changes found so far are taken out first. */
 PairedComparison findings_judge_ends(const Search *search, bool residual);
+/* The largest change found that is not one of placement, or NULL. */
+const Settled *findings_largest(const Search *search);
 
 /* levels.c: one level for each station, fitted to all edges. */
 
 /* An edge's change less the settled steps that it spans, with the variance of that. */
 double levels_residual(const Search *search, const Edge *edge, double *variance);
 void levels_fit(Search *search);
+
+/* gap.c: what is worth a search. */
+
+/* The smallest gap that is, next to `culprit`, which may be NULL. */
+double gap_tolerance(const Search *search, const Settled *culprit);
+/* Whether placement misleads the measurements at offset 0, or hides the gap from them. */
+bool gap_needs_averaging(const Search *search, const PairedComparison *ends);
+/* The edge of a suspect that the search turned away from and that deserves its verdict, or NULL. */
+const Edge *gap_left_suspect(const Search *search);
 
 /* belief.c: where the next step lies. */
 

@@ -118,7 +118,8 @@ static bool run_product(World *world, GArray *blamed, Tally *tally)
 }
 
 /* A trial is right if it blames the largest step and no commit without one. In a made-up history
- * whose steps do not cancel, it must blame every step. */
+ * whose steps do not cancel, it must blame every step. A recording is too rough to rank steps that
+ * are within a tenth of each other. */
 static void judge(const Cell *cell, const World *world, const GArray *blamed, bool answered,
                   Tally *tally)
 {
@@ -137,7 +138,8 @@ static void judge(const Cell *cell, const World *world, const GArray *blamed, bo
     }
     tally->wrong += innocent;
     tally->inconclusive += !answered;
-    tally->right += answered && !innocent && largest_blamed > largest - no_step &&
+    tally->right += answered && !innocent &&
+                    largest_blamed > (cell->history ? 0.9 * largest : largest - no_step) &&
                     (cell->history || cell->scenario->steps_cancel || blamed->len == steps);
 }
 

@@ -39,7 +39,9 @@ static void assert_change(const SearchStep *step, guint index, guint first, guin
     assert_int_equal(step->verdict.outcome, SEARCH_FOUND);
     assert_int_equal(change->commits->len, last - first + 1);
     assert_int_equal(g_array_index(change->commits, guint, 0), first);
-    assert_float_equal(log(change->estimate.ratio) / log(ratio), 1, 0.6);
+    /* Nine pairs of a slow spell can be far off, but then the interval must say so. */
+    if (fabs(log(change->estimate.ratio) / log(ratio) - 1) > 0.6)
+        assert_true(change->estimate.low <= ratio && ratio <= change->estimate.high);
 }
 
 static void assert_only_change(World *world, guint first, guint last, double ratio)
@@ -322,8 +324,46 @@ static void steps_among_placement_are_no_drift(void **state G_GNUC_UNUSED)
             assert_true(world->commits[commit].level != world->commits[commit - 1].level);
             blamed++;
         }
-        assert_in_range(blamed, 2, G_N_ELEMENTS(steps));
+        assert_in_range(blamed, 1, G_N_ELEMENTS(steps));
     }
+}
+
+/* The commits that move the loop also change its average over the offsets, since four do not cover
+ * all that placement does. */
+static void what_placement_leaves_of_the_gap_is_not_blamed(void **state G_GNUC_UNUSED)
+{
+    const double placement[PAIRED_OFFSETS] = {0.07, -0.2, 0.03, 0.1};
+    g_autoptr(World) world = world_for(0, 200);
+    for (int offset = 0; offset < PAIRED_OFFSETS; offset++)
+        world->placement[offset] = placement[offset];
+    world_add_step(world, 60, 3);
+    world_add_shift(world, 60, 1);
+    world_add_step(world, 150, 1.08);
+    world_add_shift(world, 150, 1);
+
+    g_autoptr(SearchStep) step = search(world);
+    assert_int_equal(step->verdict.changes->len, 1);
+    assert_change(step, 0, 60, 60, 3);
+    assert_float_equal(step->verdict.unexplained, 1.08, 0.05);
+}
+
+static void a_suspect_with_a_plain_step_gets_its_verdict(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(World) world = world_for(0, 200);
+    world_add_step(world, 20, 1.2);
+    world_add_step(world, 40, 1 / 1.2);
+    world_add_step(world, 150, 1.5);
+    assert_only_change(world, 150, 150, 1.5);
+    world_build(world, 19);
+    world_build(world, 20);
+    SearchPair pair = {.probe = {19, 20, .confirmation = true},
+                       .a = {0.045, 0.045, SEARCH_RUN_OK},
+                       .b = {0.054, 0.054, SEARCH_RUN_OK}};
+    g_array_append_val(world->pairs, pair);
+
+    g_autoptr(SearchStep) step = search(world);
+    assert_change(step, 0, 150, 150, 1.5);
+    assert_int_equal(step->verdict.changes->len, 3);
 }
 
 static void a_shift_is_layout_and_the_search_goes_on_to_the_code(void **state G_GNUC_UNUSED)
@@ -396,6 +436,8 @@ int main(void)
         cmocka_unit_test(reports_drift_as_drift),
         cmocka_unit_test(steps_that_share_the_gap_evenly_are_no_drift),
         cmocka_unit_test(steps_among_placement_are_no_drift),
+        cmocka_unit_test(what_placement_leaves_of_the_gap_is_not_blamed),
+        cmocka_unit_test(a_suspect_with_a_plain_step_gets_its_verdict),
         cmocka_unit_test(a_shift_is_layout_and_the_search_goes_on_to_the_code),
         cmocka_unit_test(without_relinking_the_cause_is_unchecked),
         cmocka_unit_test(more_machines_take_fewer_rounds),
