@@ -87,6 +87,26 @@ static gboolean run_searches(Session *session, GPtrArray *searches, double *budg
     return TRUE;
 }
 
+/* Ends that debug information breaks, as by a check of the binary's size, are used without. */
+static Ends *build_ends(Session *session, Graph *graph, GError **error)
+{
+    BuildRequest requests[] = {graph_request(graph, 0, 0),
+                               graph_request(graph, graph->count - 1, 0)};
+    if (!graph->profiled[0] && !graph->profiled[1])
+        return ends_build(session, requests, error);
+
+    g_autoptr(GError) cause = NULL;
+    Ends *ends = ends_build(session, requests, &cause);
+    if (g_error_matches(cause, PB_ERROR, PB_ERROR_INVALID)) {
+        graph->profiled[0] = graph->profiled[1] = FALSE;
+        runner_stop_prefetching(session->runner);
+        return build_ends(session, graph, error);
+    }
+    if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return ends;
+}
+
 /* The report on the range from `older` to `newer`. Takes what it measures off `*budget`. */
 static json_object *bisect_range(Session *session, const CommitId *older, const CommitId *newer,
                                  const GPtrArray *benchmarks, double *budget, GError **error)
@@ -94,9 +114,7 @@ static json_object *bisect_range(Session *session, const CommitId *older, const 
     g_autoptr(Graph) graph = graph_load(session, older, newer, error);
     if (!graph)
         return NULL;
-    BuildRequest requests[] = {graph_request(graph, 0, 0),
-                               graph_request(graph, graph->count - 1, 0)};
-    g_autoptr(Ends) ends = ends_build(session, requests, error);
+    g_autoptr(Ends) ends = build_ends(session, graph, error);
     if (!ends)
         return NULL;
     g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func((GDestroyNotify)search_free);

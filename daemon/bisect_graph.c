@@ -33,7 +33,8 @@ BuildRequest graph_request(const Graph *graph, guint node, int offset)
     /* That a relink once failed may have been the machine's fault, and costs little to check. */
     return (BuildRequest){.commit = graph->ids[node],
                           .offset = offset,
-                          .debug = node == 0 && graph->profiled,
+                          .debug = (node == 0 && graph->profiled[0]) ||
+                                   (node == graph->count - 1 && graph->profiled[1]),
                           .retry = offset != 0};
 }
 
@@ -154,16 +155,16 @@ static void apply_skip_list(Session *session, Graph *graph)
 
 /* Debug information leaves a program's time as it is, but not every figure, such as its size. Nor
  * is it worth building an end again for. */
-static gboolean worth_profiling(Session *session, const Graph *graph)
+static gboolean worth_profiling(Session *session, const Graph *graph, guint end)
 {
     const GPtrArray *benchmarks = session->job->config->benchmarks;
     for (guint i = 0; i < benchmarks->len; i++)
         if (!benchmark_is_timed(benchmarks->pdata[i]))
             return FALSE;
-    g_autoptr(Build) with_debug =
-        runner_find_build(session->runner, &(BuildRequest){.commit = graph->ids[0], .debug = TRUE});
+    g_autoptr(Build) with_debug = runner_find_build(
+        session->runner, &(BuildRequest){.commit = graph->ids[end], .debug = TRUE});
     return graph->count >= MIN_PROFILED_COMMITS &&
-           (with_debug || graph->nodes[0].build_seconds > 0);
+           (with_debug || graph->nodes[end].build_seconds > 0);
 }
 
 Graph *graph_load(Session *session, const CommitId *older, const CommitId *newer, GError **error)
@@ -173,6 +174,7 @@ Graph *graph_load(Session *session, const CommitId *older, const CommitId *newer
     if (!graph || !apply_builds(session, graph, error) || !apply_marks(session, graph, error))
         return NULL;
     apply_skip_list(session, graph);
-    graph->profiled = worth_profiling(session, graph);
+    graph->profiled[0] = worth_profiling(session, graph, 0);
+    graph->profiled[1] = worth_profiling(session, graph, graph->count - 1);
     return g_steal_pointer(&graph);
 }

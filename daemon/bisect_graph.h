@@ -11,7 +11,7 @@ typedef struct {
     SearchNode *nodes; /* before any benchmark has run; `build_seconds` is 1, or 0 if cached */
     guint *parents;    /* what the nodes point into */
     GHashTable *index;
-    gboolean profiled; /* the older end is built with debug information, to find its hot lines */
+    gboolean profiled[2]; /* that end is built with debug information, to find its hot lines */
 } Graph;
 
 /* The range from `older` to `newer`, with the job's marks, its skip list, and what it has built.

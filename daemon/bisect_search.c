@@ -12,7 +12,7 @@
 
 /* Pairs on the ends that rank the figures of one output. They count for nothing else. */
 #define SURVEY_PAIRS 5
-/* Weighing the commits costs a run and their diffs, and saves a few builds. It is worth it for
+/* Weighing the commits costs two runs and their diffs, and saves a few builds. It is worth it for
  * builds that take longer than this, and than a run. */
 #define WEIGH_BUILD_SECONDS 1.0
 /* A benchmark that has failed so often in a row no longer just fails now and then. */
@@ -107,20 +107,26 @@ static gboolean rank_figures(Search *search, const Ends *ends, GError **error)
     return TRUE;
 }
 
-static gboolean weigh_commits(Search *search, const Build *older, GError **error)
+static gboolean weigh_commits(Search *search, const Ends *ends, GError **error)
 {
     Session *session = search->session;
-    const Sample *run = runner_footprint(session->runner, older, search->benchmark)->sample;
-    if (!search->graph->profiled || run->status != SAMPLE_OK ||
-        search->build_seconds < MAX(WEIGH_BUILD_SECONDS, run->seconds))
-        return TRUE;
-    if (!session_step(session, error, "looking for commits that touch the hot code"))
-        return FALSE;
-    /* The search does without a profile. An interruption ends its next step. */
-    g_autoptr(GArray) lines = hot_lines(session->runner, older, search->benchmark, NULL);
-    if (lines)
+    GArray *lines[2] = {NULL, NULL};
+    gboolean ok = TRUE;
+    for (int side = 0; ok && side < 2; side++) {
+        const Build *end = ends->builds[side];
+        const Sample *run = runner_footprint(session->runner, end, search->benchmark)->sample;
+        if (!search->graph->profiled[side] || run->status != SAMPLE_OK ||
+            search->build_seconds < MAX(WEIGH_BUILD_SECONDS, run->seconds))
+            continue;
+        ok = session_step(session, error, "looking for commits that touch the hot code");
+        /* The search does without a profile. An interruption ends its next step. */
+        lines[side] = ok ? hot_lines(session->runner, end, search->benchmark, NULL) : NULL;
+    }
+    if (ok)
         bisect_weigh(session->repo, search->graph, lines, search->build_seconds, search->nodes);
-    return TRUE;
+    for (int side = 0; side < 2; side++)
+        g_clear_pointer(&lines[side], g_array_unref);
+    return ok;
 }
 
 Search *search_open(Session *session, const Graph *graph, const Ends *ends,
@@ -159,7 +165,7 @@ Search *search_open(Session *session, const Graph *graph, const Ends *ends,
             search->run_seconds = MAX(search->run_seconds, footprint->sample->seconds);
         search->parallel |= footprint->parallel;
     }
-    return weigh_commits(search, ends->builds[0], error) ? g_steal_pointer(&search) : NULL;
+    return weigh_commits(search, ends, error) ? g_steal_pointer(&search) : NULL;
 }
 
 /* As many equally likely commits would leave the same doubt as the belief does. */

@@ -1,7 +1,8 @@
 /* Weighs commits by how close their diffs come to the benchmark's hot lines.
  *
  * Lines are known by their text, so they are found again however they move. What a commit puts in
- * the place of a hot line takes over some of its heat. */
+ * the place of a hot line takes over some of its heat. The older end's lines are followed forwards,
+ * to the commits that change them, and the newer end's backwards, to those that wrote them. */
 #include "daemon/bisect_weights.h"
 
 #include "repo/diff.h"
@@ -64,16 +65,15 @@ static double follow_hunk(GHashTable *hot, const char *path, const DiffHunk *hun
     return heat;
 }
 
-static Reach follow_commit(Repo *repo, GHashTable *hot, const CommitId *parent,
-                           const CommitId *commit)
+static Reach follow_commit(Repo *repo, GHashTable *hot, const CommitId *from, const CommitId *to)
 {
-    g_auto(GStrv) paths = repo_changed_paths(repo, parent, commit, NULL);
+    g_auto(GStrv) paths = repo_changed_paths(repo, from, to, NULL);
     Reach reach = {0};
     for (char **path = paths; path && *path; path++)
         reach.hot_file |= g_hash_table_contains(hot, *path);
 
     g_autoptr(GArray) files =
-        reach.hot_file ? repo_diff(repo, parent, commit, MAX_DIFF_BYTES, NULL) : NULL;
+        reach.hot_file ? repo_diff(repo, from, to, MAX_DIFF_BYTES, NULL) : NULL;
     for (guint i = 0; files && i < files->len; i++) {
         const DiffFile *file = &g_array_index(files, DiffFile, i);
         GHashTable *lines = g_hash_table_lookup(hot, file->old_path);
@@ -87,7 +87,37 @@ static Reach follow_commit(Repo *repo, GHashTable *hot, const CommitId *parent,
     return reach;
 }
 
-static void share_chances(const Reach *reaches, guint count, SearchNode *nodes)
+/* A Reach for each commit, from the hot lines of one end. NULL if there are none, or no time. */
+static Reach *follow_history(Repo *repo, const Graph *graph, const GArray *hot_lines,
+                             gboolean backwards, double seconds)
+{
+    g_autoptr(GHashTable) hot =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    for (guint i = 0; hot_lines && i < hot_lines->len; i++) {
+        const HotLine *line = &g_array_index(hot_lines, HotLine, i);
+        if (line->share >= MIN_SHARE)
+            add_line(hot, line->file, line->text, line->share);
+    }
+    if (g_hash_table_size(hot) == 0)
+        return NULL;
+
+    gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    g_autofree Reach *reaches = g_new0(Reach, graph->count);
+    for (guint i = 0; i < graph->count; i++) {
+        if (g_get_monotonic_time() > deadline)
+            return NULL;
+        guint v = backwards ? graph->count - 1 - i : i;
+        /* A merge mostly repeats its branch, whose commits are weighed themselves. */
+        if (graph->nodes[v].parent_count != 1)
+            continue;
+        const CommitId *ids[2] = {&graph->ids[graph->nodes[v].parents[0]], &graph->ids[v]};
+        reaches[v] = follow_commit(repo, hot, ids[backwards], ids[!backwards]);
+    }
+    return g_steal_pointer(&reaches);
+}
+
+/* Adds to each commit's chance, so that they grow by 1 on average. */
+static void add_chances(const Reach *reaches, guint count, double *chances)
 {
     double hot_files = 0, heat = 0;
     for (guint v = 0; v < count; v++) {
@@ -95,32 +125,21 @@ static void share_chances(const Reach *reaches, guint count, SearchNode *nodes)
         heat += reaches[v].heat;
     }
     for (guint v = 0; v < count; v++)
-        nodes[v].weight *= ANY_CHANCE +
-                           (reaches[v].hot_file ? FILE_CHANCE * count / hot_files : 0) +
-                           (reaches[v].heat > 0 ? HEAT_CHANCE * count * reaches[v].heat / heat : 0);
+        chances[v] += ANY_CHANCE + (reaches[v].hot_file ? FILE_CHANCE * count / hot_files : 0) +
+                      (reaches[v].heat > 0 ? HEAT_CHANCE * count * reaches[v].heat / heat : 0);
 }
 
-void bisect_weigh(Repo *repo, const Graph *graph, const GArray *hot_lines, double seconds,
+void bisect_weigh(Repo *repo, const Graph *graph, GArray *const hot_lines[2], double seconds,
                   SearchNode *nodes)
 {
-    g_autoptr(GHashTable) hot =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
-    for (guint i = 0; i < hot_lines->len; i++) {
-        const HotLine *line = &g_array_index(hot_lines, HotLine, i);
-        if (line->share >= MIN_SHARE)
-            add_line(hot, line->file, line->text, line->share);
+    g_autofree double *chances = g_new0(double, graph->count);
+    int ends = 0;
+    for (int side = 0; side < 2; side++) {
+        g_autofree Reach *reaches = follow_history(repo, graph, hot_lines[side], side, seconds);
+        if (reaches)
+            add_chances(reaches, graph->count, chances);
+        ends += reaches != NULL;
     }
-    if (g_hash_table_size(hot) == 0)
-        return;
-
-    gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
-    g_autofree Reach *reaches = g_new0(Reach, graph->count);
-    for (guint v = 0; v < graph->count; v++) {
-        if (g_get_monotonic_time() > deadline)
-            return;
-        /* A merge mostly repeats its branch, whose commits are weighed themselves. */
-        if (nodes[v].parent_count == 1)
-            reaches[v] = follow_commit(repo, hot, &graph->ids[nodes[v].parents[0]], &graph->ids[v]);
-    }
-    share_chances(reaches, graph->count, nodes);
+    for (guint v = 0; ends > 0 && v < graph->count; v++)
+        nodes[v].weight *= chances[v] / ends;
 }

@@ -4,7 +4,7 @@
 
 #include "daemon/bisect_graph.h"
 
-/* Sets the weights of `nodes`, which are those of `graph`, from the HotLines of its older end.
- * Leaves them as they are if the diffs cannot be read within `seconds`. */
-void bisect_weigh(Repo *repo, const Graph *graph, const GArray *hot_lines, double seconds,
+/* Sets the weights of `nodes`, which are those of `graph`, from the HotLines of its older and its
+ * newer end. Either may be NULL. An end whose diffs cannot be read within `seconds` has no say. */
+void bisect_weigh(Repo *repo, const Graph *graph, GArray *const hot_lines[2], double seconds,
                   SearchNode *nodes);

@@ -34,3 +34,6 @@ EXTRA_DIST += daemon/perfbisect.service.in
 CLEANFILES += daemon/perfbisect.service
 daemon/perfbisect.service: daemon/perfbisect.service.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) daemon && sed 's|[@]bindir@|$(bindir)|' $< > $@
+
+check_PROGRAMS += tests/unit/weights
+tests_unit_weights_LDADD = $(UNIT_LIBS)

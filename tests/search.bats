@@ -125,3 +125,14 @@ EOF
         [ "$(awk '{ print $3 }' <<< "$output" | uniq)" = "$(id_of c3)" ]
     done
 }
+
+@test "a long range is searched though debug information breaks its build" {
+    for number in {1..40}; do
+        printf '#include <unistd.h>\nint main(void) { usleep(%d); }\n' \
+            $((number < 25 ? 1 : 100000)) > main.c
+        commit "c$number"
+    done
+    run --separate-stderr perfbisect run c1..HEAD --no-explain --json \
+        --build 'cc -o prog main.c && ! grep -q debug_line prog' -- ./prog
+    blames c25
+}
