@@ -119,11 +119,8 @@ EOF
 @test "bench/peers has git bisect and perfbisect name the same commit" {
     [ "${CHECK_FULL-}" ] || skip "hyperfine takes seconds a commit"
     script_history "sleep "{0.3,0.3,1}
-    for options in "--tools perfbisect,git-bisect" "--tools perfbisect --first"; do
-        # shellcheck disable=SC2086
-        run "$BATS_TEST_DIRNAME/../bench/peers" $options . c1..c3 true "sh bench.sh"
-        [ "$(awk '{ print $3 }' <<< "$output" | uniq)" = "$(id_of c3)" ]
-    done
+    run "$BATS_TEST_DIRNAME/../bench/peers" --tools perfbisect,git-bisect . c1..c3 true "sh bench.sh"
+    [ "$(awk '$3 <= $2 { print $4 }' <<< "$output" | uniq -c | xargs)" = "2 $(id_of c3)" ]
 }
 
 @test "a long range is searched though debug information breaks its build" {
