@@ -23,6 +23,8 @@ static const double KIND_NOISE[KINDS] = {0.03, 0.06, 0.12};
 
 /* An offset stands out from the others once it is this many standard errors off their middle. */
 #define SCATTER_Z 3
+/* From this many, and with two pairs at every offset, it needs no second one to bear it out. */
+#define LONE_SCATTER_Z 8
 
 static void edge_clear(gpointer data)
 {
@@ -85,7 +87,8 @@ static void note_run(Search *search, guint node, int offset, const SearchRun *ru
 {
     Station *station = search_station(search, node);
     double value = badness(search, run->value, run->status == SEARCH_RUN_CUT);
-    station->best = MIN(station->best, value);
+    if (offset == 0)
+        station->best = MIN(station->best, value);
     station->best_at[offset] =
         station->runs_at[offset]++ ? MIN(station->best_at[offset], value) : value;
     station->run_seconds = MIN(station->run_seconds, run->seconds);
@@ -140,11 +143,18 @@ static void link_same_programs(Search *search)
     }
 }
 
+/* What a quiet machine gives at `offset`, at best. That another offset is faster says nothing of
+ * the machine, but offset 0 has the longest record. */
+static double best_at(const Station *station, int offset)
+{
+    return fmin(station->best, station->best_at[offset]);
+}
+
 /* One run does not tell a slow offset from a spike. */
 static double usual_at(const Station *station, int offset)
 {
-    bool relinked = station->runs_at[1] > 0;
-    return relinked && station->runs_at[offset] > 1 ? station->best_at[offset] : station->best;
+    return offset > 0 && station->runs_at[offset] > 1 ? station->best_at[offset]
+                                                      : best_at(station, offset);
 }
 
 static double beyond(double value, double best)
@@ -159,7 +169,8 @@ static void rate_slowness(const Search *search, Edge *edge)
     for (guint i = 0; i < edge->pairs->len; i++) {
         const Pair *pair = &g_array_index(edge->pairs, Pair, i);
         double a = badness(search, pair->a, pair->a_cut), b = badness(search, pair->b, pair->b_cut);
-        double both = fmin(beyond(a, at_a->best), beyond(b, at_b->best));
+        double both =
+            fmin(beyond(a, best_at(at_a, pair->offset)), beyond(b, best_at(at_b, pair->offset)));
         double own =
             fmax(beyond(a, usual_at(at_a, pair->offset)), beyond(b, usual_at(at_b, pair->offset)));
         g_array_index(edge->slowness, Slowness, i) = (Slowness){both, fmax(both, own)};
@@ -294,11 +305,13 @@ static double scatter_of(const Edge *edge)
         most = fmax(most, edge->at_offset[offset]);
     }
     double middle = (sum - least - most) / (PAIRED_OFFSETS - 2), excess = 0;
+    bool repeated = edge->confirmations->len >= 2 * PAIRED_OFFSETS;
     int standing_out = 0;
     for (int offset = 0; offset < PAIRED_OFFSETS; offset++) {
         double miss = edge->at_offset[offset] - middle, error = edge->error_at_offset[offset];
         excess += miss * miss - error * error;
         standing_out += fabs(miss) > SCATTER_Z * error;
+        standing_out += repeated && fabs(miss) > LONE_SCATTER_Z * error;
     }
     return standing_out > 1 && excess > 0 ? sqrt(excess / (PAIRED_OFFSETS - 1)) : 0;
 }

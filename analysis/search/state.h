@@ -35,7 +35,7 @@ typedef struct {
 /* A node that some edge touches. */
 typedef struct {
     guint node;
-    double best;                    /* its best value, as a logarithm that is lower for better */
+    double best;                    /* at offset 0, as a logarithm that is lower for better */
     double best_at[PAIRED_OFFSETS]; /* the same at each offset, of its own runs alone */
     guint runs_at[PAIRED_OFFSETS];
     double run_seconds; /* what a run of it takes */

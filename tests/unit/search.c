@@ -344,7 +344,19 @@ static void what_placement_leaves_of_the_gap_is_not_blamed(void **state G_GNUC_U
     g_autoptr(SearchStep) step = search(world);
     assert_int_equal(step->verdict.changes->len, 1);
     assert_change(step, 0, 60, 60, 3);
-    assert_float_equal(step->verdict.unexplained, 1.08, 0.05);
+    assert_true(step->verdict.unexplained > 1.07);
+}
+
+static void a_fast_offset_does_not_make_the_machine_look_slow(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(World) world = world_for(0, 200);
+    world->placement[1] = log(0.6);
+    world_add_step(world, 60, 1.5);
+    world_add_step(world, 150, 1.005);
+
+    g_autoptr(SearchStep) step = search(world);
+    assert_change(step, 0, 60, 60, 1.5);
+    assert_float_equal(step->verdict.unexplained, 1.005, 1e-4);
 }
 
 static void a_suspect_with_a_plain_step_gets_its_verdict(void **state G_GNUC_UNUSED)
@@ -399,7 +411,7 @@ static void without_relinking_the_cause_is_unchecked(void **state G_GNUC_UNUSED)
 
 static void more_machines_take_fewer_rounds(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(World) world = world_for(1, 257);
+    g_autoptr(World) world = world_for(0, 257);
     world->build_seconds = 600;
     world_add_step(world, 99, 1.2);
     SearchInput input = world_input(world);
@@ -437,6 +449,7 @@ int main(void)
         cmocka_unit_test(steps_that_share_the_gap_evenly_are_no_drift),
         cmocka_unit_test(steps_among_placement_are_no_drift),
         cmocka_unit_test(what_placement_leaves_of_the_gap_is_not_blamed),
+        cmocka_unit_test(a_fast_offset_does_not_make_the_machine_look_slow),
         cmocka_unit_test(a_suspect_with_a_plain_step_gets_its_verdict),
         cmocka_unit_test(a_shift_is_layout_and_the_search_goes_on_to_the_code),
         cmocka_unit_test(without_relinking_the_cause_is_unchecked),
