@@ -87,24 +87,15 @@ static gboolean run_searches(Session *session, GPtrArray *searches, double *budg
     return TRUE;
 }
 
-/* Ends that debug information breaks, as by a check of the binary's size, are used without. */
 static Ends *build_ends(Session *session, Graph *graph, GError **error)
 {
     BuildRequest requests[] = {graph_request(graph, 0, 0),
                                graph_request(graph, graph->count - 1, 0)};
-    if (!graph->profiled[0] && !graph->profiled[1])
-        return ends_build(session, requests, error);
-
-    g_autoptr(GError) cause = NULL;
-    Ends *ends = ends_build(session, requests, &cause);
-    if (g_error_matches(cause, PB_ERROR, PB_ERROR_INVALID)) {
-        graph->profiled[0] = graph->profiled[1] = FALSE;
-        runner_stop_prefetching(session->runner);
-        return build_ends(session, graph, error);
-    }
-    if (cause)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    return ends;
+    if (!ends_try_debug(session, requests, error))
+        return NULL;
+    for (int side = 0; side < 2; side++)
+        graph->profiled[side] = requests[side].debug;
+    return ends_build(session, requests, error);
 }
 
 /* The report on the range from `older` to `newer`. Takes what it measures off `*budget`. */

@@ -1,6 +1,7 @@
 /* The drivers of `compare` and `explain`: two revisions, all benchmarks, one report. */
 #include "daemon/compare.h"
 #include "daemon/drivers.h"
+#include "daemon/ends.h"
 #include "daemon/vary.h"
 #include "model/error.h"
 
@@ -70,20 +71,8 @@ static gboolean choose_builds(Session *session, BuildRequest sides[2], GError **
 {
     g_autoptr(Build) older = runner_find_build(session->runner, &sides[0]);
     g_autoptr(Build) newer = runner_find_build(session->runner, &sides[1]);
-    gboolean debug = !older || !newer;
-    if (debug)
-        runner_prefetch(session->runner, &(BuildRequest){.commit = sides[1].commit, .debug = TRUE});
-    for (int side = 0; debug && side < 2; side++) {
-        BuildRequest request = {.commit = sides[side].commit, .debug = TRUE};
-        if (!session_step(session, error, "building %.8s", request.commit.hex))
-            return FALSE;
-        g_autoptr(Build) build = session_build(session, &request, error);
-        if (!build)
-            return FALSE;
-        debug = build->ok;
-    }
-    sides[0].debug = sides[1].debug = debug;
-    return TRUE;
+    sides[0].debug = sides[1].debug = !older || !newer;
+    return ends_try_debug(session, sides, error);
 }
 
 static gboolean run(Session *session, PairedSide side, gboolean explain, GError **error)

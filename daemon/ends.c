@@ -47,6 +47,26 @@ static Build *build_end(Session *session, const BuildRequest *request, GError **
     return NULL;
 }
 
+gboolean ends_try_debug(Session *session, BuildRequest requests[2], GError **error)
+{
+    if (requests[0].debug || requests[1].debug)
+        runner_prefetch(session->runner, &requests[1]);
+    for (int side = 0; side < 2; side++) {
+        if (!requests[side].debug)
+            continue;
+        if (!session_step(session, error, "building %.8s", requests[side].commit.hex))
+            return FALSE;
+        g_autoptr(Build) build = session_build(session, &requests[side], error);
+        if (!build)
+            return FALSE;
+        if (!build->ok) {
+            requests[0].debug = requests[1].debug = FALSE;
+            runner_stop_prefetching(session->runner);
+        }
+    }
+    return TRUE;
+}
+
 Ends *ends_build(Session *session, const BuildRequest requests[2], GError **error)
 {
     BuildRequest fresh[] = {requests[0], requests[1]};

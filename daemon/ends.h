@@ -7,6 +7,10 @@ typedef struct {
     Build *builds[2]; /* the older and the newer */
 } Ends;
 
+/* Makes the builds that ask for debug information. Where that breaks one, as by a check of the
+ * binary's size, it clears `debug` in both requests. */
+gboolean ends_try_debug(Session *session, BuildRequest requests[2], GError **error);
+
 /* Builds both revisions, trying again where an earlier job saw one fail. It is an error, with the
  * next step, if either does not build. Each request's `retry` is set here. */
 Ends *ends_build(Session *session, const BuildRequest requests[2], GError **error);
