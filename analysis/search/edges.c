@@ -377,9 +377,12 @@ void edges_summarise(Search *search)
     estimate_noise(search, noise);
     for (guint e = 0; e < search->edges->len; e++)
         summarise_edge(search, search_edge(search, e), noise);
-    search->scatter = 0;
-    for (guint e = 0; e < search->edges->len; e++)
-        search->scatter = fmax(search->scatter, search_edge(search, e)->scatter);
+    search->scatter = search->sure_scatter = 0;
+    for (guint e = 0; e < search->edges->len; e++) {
+        double scatter = search_edge(search, e)->scatter;
+        search->sure_scatter = fmax(search->sure_scatter, fmin(search->scatter, scatter));
+        search->scatter = fmax(search->scatter, scatter);
+    }
 }
 
 /* A node that ran only in slow spells is known to do better through its partners. */

@@ -21,17 +21,6 @@
 #define BYSTANDER_SECONDS 30
 #define BYSTANDER_PAIRS 100
 
-/* The second largest scatter of any edge. The largest alone may be a run of bad luck. */
-static double repeated_scatter(const Search *search)
-{
-    double largest = 0, second = 0;
-    for (guint e = 0; e < search->edges->len; e++) {
-        second = fmax(second, fmin(largest, search_edge(search, e)->scatter));
-        largest = fmax(largest, search_edge(search, e)->scatter);
-    }
-    return second;
-}
-
 double gap_tolerance(const Search *search, const Settled *culprit)
 {
     const double exact = 10; /* times the noise: with exact figures, nothing is minor */
@@ -46,7 +35,7 @@ double gap_tolerance(const Search *search, const Settled *culprit)
         return least;
     double size = fabs(culprit->change);
     double minor = fmin(fmin(MINOR_SHARE * size, MINOR_CHANGE), exact * search->quiet_noise);
-    double placed = fmin(PLACEMENT_REST * repeated_scatter(search), PLACEMENT_REST_SHARE * size);
+    double placed = fmin(PLACEMENT_REST * search->sure_scatter, PLACEMENT_REST_SHARE * size);
     return fmax(least, fmax(minor, placed));
 }
 
@@ -88,12 +77,12 @@ bool gap_needs_averaging(const Search *search, const PairedComparison *ends)
 /* Noise or other steps can hide the gap that led to a suspect whose own pairs show a plain step. */
 static const Edge *open_step(const Search *search, const Settled *culprit)
 {
-    double placement = pow(repeated_scatter(search), 2) / PAIRED_OFFSETS;
+    double placement = pow(search->sure_scatter, 2) / PAIRED_OFFSETS;
+    double least = gap_tolerance(search, culprit);
     for (guint e = 0; e < search->edges->len; e++) {
         const Edge *edge = search_edge(search, e);
         double variance, size = fabs(levels_residual(search, edge, &variance));
-        if (is_open(search, edge) && size >= gap_tolerance(search, culprit) &&
-            size >= GAP_Z * sqrt(variance + placement))
+        if (is_open(search, edge) && size >= least && size >= GAP_Z * sqrt(variance + placement))
             return edge;
     }
     return NULL;

@@ -63,6 +63,7 @@ typedef struct {
     double quiet_noise;   /* and of one on a quiet machine */
     double spent_seconds; /* on all runs */
     double scatter;       /* the largest of any edge */
+    double sure_scatter;  /* the second largest: one alone may be a run of bad luck */
     bool averaged;        /* changes are averaged over the offsets, not taken at offset 0 */
 
     /* Nodes that are ancestors of the same stations form a zone: no edge tells them apart. */
